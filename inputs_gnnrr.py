@@ -1,0 +1,88 @@
+"""Check what a caller gives (text, sentences, mentions, labels) and put it in one form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from .entities_gnnrr import Mention, entity_key
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A span of a document's text, with the caller's id for it and its known role, if any."""
+
+    start: int
+    end: int
+    id: Any = None
+    role: str | None = None
+
+
+def checked_span(span: Mapping[str, Any], length: int, what: str) -> tuple[int, int]:
+    start, end = span.get("start"), span.get("end")
+    if not (isinstance(start, Integral) and isinstance(end, Integral) and 0 <= int(start) <= int(end) <= length):
+        raise ValueError(f"{what} runs from {start!r} to {end!r}, which is not a span of its {length} characters")
+    return int(start), int(end)
+
+
+def place_sentences(sentences: Sequence[Any], text: str | None = None) -> tuple[str, list[Sentence]]:
+    """Give each sentence its offsets in `text`, which defaults to the sentences, one to a line.
+
+    A sentence is a string, or a mapping with `text` or with `start` and `end`, and perhaps `id` and `role`.
+    """
+    if isinstance(sentences, str) or not isinstance(sentences, Sequence):
+        raise ValueError(f"sentences must be a list, not {type(sentences).__name__}")
+    items = [item if isinstance(item, Mapping) else {"text": item} for item in sentences]
+    for number, item in enumerate(items, 1):
+        if not isinstance(item.get("text"), str) and (text is None or "start" not in item):
+            raise ValueError(f"sentence {number} has no text")
+    joined = text is None
+    text = "\n".join(item["text"] for item in items) if text is None else text
+    placed, position = [], 0
+    for number, item in enumerate(items, 1):
+        if "start" in item and not joined:
+            start, end = checked_span(item, len(text), f"sentence {number}")
+        elif (start := text.find(item["text"], position)) >= 0:
+            end = start + len(item["text"])
+        else:
+            raise ValueError(f"sentence {number} is not in the text, or is out of order")
+        placed.append(Sentence(start, end, item.get("id"), item.get("role")))
+        position = end + joined
+    return text, placed
+
+
+def read_document(item: Any) -> tuple[str, list[Sentence] | None]:
+    """The text and the given sentences of a string, or of a mapping with `text`, `sentences` or both."""
+    fields = {"text": item} if isinstance(item, str) else item
+    if isinstance(fields, Mapping) and isinstance(text := fields.get("text"), str | None):
+        if fields.get("sentences") is not None:
+            return place_sentences(fields["sentences"], text)
+        if text is not None:
+            return text, None
+    raise TypeError(f"a document is a string, or a mapping with `text` or `sentences`; got {item!r:.60}")
+
+
+def read_mentions(mentions: Sequence[Any], text: str) -> list[Mention]:
+    """A mention is a mapping like a result's entities. Without `keys`, equal words name one entity."""
+    read = []
+    for number, item in enumerate(mentions, 1):
+        fields = vars(item) if isinstance(item, Mention) else item
+        if not isinstance(fields, Mapping):
+            raise ValueError(f"mention {number} must be a mapping with start and end")
+        start, end = checked_span(fields, len(text), f"mention {number}")
+        kind = fields.get("type", "ENTITY")
+        keys = fields.get("keys") or [entity_key(kind.lower(), text[start:end])]
+        read.append(Mention(start, end, kind, (keys,) if isinstance(keys, str) else tuple(keys)))
+    return read
+
+
+def read_labels(labels: Sequence[Any], roles: Sequence[str], count: int) -> list[int]:
+    """Role names or their indices, one for each of `count` sentences."""
+    if len(labels) != count:
+        raise ValueError(f"got {len(labels)} labels for {count} sentences")
+    indices = []
+    for label in labels:
+        if label not in (roles if isinstance(label, str) else range(len(roles))):
+            raise ValueError(f"unknown role {label!r}; the roles are {', '.join(roles)}")
+        indices.append(roles.index(label) if isinstance(label, str) else int(label))
+    return indices
