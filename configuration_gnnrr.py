@@ -1,0 +1,125 @@
+"""The model's configuration. The defaults are the paper's settings."""
+
+from typing import Any, ClassVar, Literal
+
+from huggingface_hub.dataclasses import strict
+from transformers import AutoConfig, PreTrainedConfig
+from transformers.configuration_utils import SubConfigSpec
+
+from .roles_gnnrr import ROLES
+from .text_gnnrr import NORMALISATION_VERSION
+
+CHECKPOINT_VERSION = 1
+
+_POSITIVE = (
+    "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
+    "shift_lstm_size contrastive_size contrastive_groups temperature"
+).split()
+
+
+@strict
+class GnnrrConfig(PreTrainedConfig):
+    """Switches and sizes for each part of GNNRR. LSTM sizes count the units of one direction.
+
+    Args:
+        encoder_config: The config of any BERT-like encoder.
+        freeze_encoder: Keep the encoder's weights, and its dropout off, in training.
+        max_subwords: The encoder's window, special tokens included. A longer sentence takes several.
+        projection_size: Project the encoder's states to this width first; 0 for no projection.
+        token_lstm_size: The BiLSTM over sub-words; 0 for none.
+        token_residual: Add that BiLSTM's input to its output. The widths must match.
+        pooling_heads, pooling_size: The number and width of the context vectors that pool a sentence.
+        hidden_size: The width of a sentence vector.
+        surface_features: Tell the model each sentence's place in the document, length and typography.
+        graph: "entity" for the word graph, or "none".
+        share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
+        entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
+        label_shift: Predict whether the role changes after each sentence.
+        contrastive: Add the supervised contrastive loss.
+        contrastive_groups, contrastive_draws: B and k of algorithm 1.
+        contrastive_denominator: Sum over the "negatives" alone (eq. 12), or "all" others (Khosla et al.).
+        shift_weight, role_weight, contrastive_weight: The weights of eq. 13.
+        encoder_dropout: Dropout on the encoder's states. `dropout` applies to sentence vectors.
+    """
+
+    model_type = "gnnrr"
+    sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
+
+    format_version: int = CHECKPOINT_VERSION
+    normalisation_version: int = NORMALISATION_VERSION
+
+    encoder_config: dict | PreTrainedConfig | None = None
+    freeze_encoder: bool = False
+    max_subwords: int = 128
+
+    projection_size: int = 0
+    token_lstm_size: int = 512
+    token_residual: bool = False
+    pooling_heads: int = 15
+    pooling_size: int = 200
+    hidden_size: int = 1024
+    surface_features: bool = False
+    sentence_lstm_size: int = 512
+
+    graph: Literal["entity", "none"] = "entity"
+    graph_layers: int = 3
+    graph_heads: int = 4
+    graph_ffn_size: int = 512
+    share_graph_layers: bool = True
+    entity_edges: Literal["star", "clique"] = "star"
+
+    label_shift: bool = True
+    shift_lstm_size: int = 512
+
+    contrastive: bool = True
+    contrastive_size: int = 128
+    contrastive_groups: int = 16
+    contrastive_draws: int = 2
+    contrastive_denominator: Literal["all", "negatives"] = "all"
+    temperature: float | int = 0.1
+
+    shift_weight: float | int = 0.55
+    role_weight: float | int = 0.35
+    contrastive_weight: float | int = 0.1
+
+    encoder_dropout: float | int = 0.1
+    dropout: float | int = 0.1
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > CHECKPOINT_VERSION or self.normalisation_version > NORMALISATION_VERSION:
+            raise ValueError("this checkpoint was written by a newer gnnrr; upgrade gnnrr to open it")
+        if self.id2label is None and "num_labels" not in kwargs:
+            self.id2label = dict(enumerate(ROLES))
+        super().__post_init__(**kwargs)
+        self.label2id = {role: index for index, role in enumerate(self.roles)}
+        self._check_sizes()
+
+    def _check_sizes(self) -> None:
+        for name in _POSITIVE:
+            if getattr(self, name) <= 0:
+                raise ValueError(f"{name} must be positive, not {getattr(self, name)}")
+        if self.contrastive_draws < 2:
+            raise ValueError("contrastive_draws must be at least 2, so that each anchor has a positive")
+        if self.graph != "none" and self.token_size % self.graph_heads:
+            raise ValueError(f"graph_heads ({self.graph_heads}) must divide the width of a word ({self.token_size})")
+        if self.token_residual and self.token_size != (self.projection_size or self.encoder_size):
+            raise ValueError("token_residual needs projection_size to be twice token_lstm_size")
+
+    @property
+    def roles(self) -> list[str]:
+        """The label set, in the order of the logits."""
+        names: dict[Any, str] = self.id2label or {}
+        return [names[index] for index in range(len(names))]
+
+    @property
+    def encoder_size(self) -> int:
+        assert isinstance(self.encoder_config, PreTrainedConfig)
+        return self.encoder_config.hidden_size
+
+    @property
+    def token_size(self) -> int:
+        """The width of a token state w, and so of a word node."""
+        return 2 * self.token_lstm_size or self.projection_size or self.encoder_size
+
+
+GnnrrConfig.register_for_auto_class()

@@ -1,0 +1,84 @@
+"""Join documents of different lengths into one graph batch, with no padding."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .entities_gnnrr import Mention
+from .features_gnnrr import DocumentFeatures
+from .segments_gnnrr import owners_of
+
+_CONCATENATED = ("input_ids", "tokens_per_window", "tokens_per_sentence", "words_per_sentence", "word_spans", "surface")
+
+
+def sequence_edges(words_per_sentence: Tensor) -> Tensor:
+    """(2, edges): a loop on each word, and an edge from each word to the next in its sentence."""
+    sentences = owners_of(words_per_sentence)
+    words = torch.arange(len(sentences))
+    followed = words[:-1][sentences[:-1] == sentences[1:]]
+    return torch.stack([torch.cat([words, followed]), torch.cat([words, followed + 1])])
+
+
+def entity_edges(mentions: Sequence[Mention], word_spans: Tensor, shape: str) -> Tensor:
+    """(2, edges): both ways between the first words of one document's mentions that share a key.
+
+    A "star" joins an entity's first mention to each of the others; a "clique" joins every pair. A mention that
+    touches no word, as between two given sentences, is left out.
+    """
+    if not mentions or not len(word_spans):
+        return torch.empty(2, 0, dtype=torch.long)
+    word_spans = word_spans.cpu()
+    starts, ends = torch.tensor([(mention.start, mention.end) for mention in mentions]).T.contiguous()
+    # The running maximum keeps the search sound when the caller's sentences overlap.
+    heads = torch.searchsorted(word_spans[:, 1].cummax(0).values, starts, right=True)
+    inside = heads < len(word_spans)
+    inside &= word_spans[heads.clamp(max=len(word_spans) - 1), 0] < ends
+    entities: dict[str, set[int]] = defaultdict(set)
+    for mention, head, found in zip(mentions, heads.tolist(), inside.tolist(), strict=True):
+        for key in mention.keys if found else ():
+            entities[key].add(head)
+    pairs: set[tuple[int, int]] = set()
+    for words in map(sorted, entities.values()):
+        hubs = words[:1] if shape == "star" else words
+        pairs.update((hub, word) for hub in hubs for word in words if word > hub)
+    one_way = torch.tensor(sorted(pairs), dtype=torch.long).view(-1, 2).T
+    return torch.cat([one_way, one_way.flip(0)], dim=1)
+
+
+@dataclass
+class GraphCollator:
+    """Collate the results of `GnnrrProcessor.encode` into the arguments of `GnnrrModel.forward`.
+
+    Entity edges are added for documents whose mentions are known. For the others, the model finds the mentions
+    in the text and adds their edges.
+    """
+
+    entity_edges: str = "star"
+
+    def __call__(self, documents: Sequence[DocumentFeatures]) -> dict[str, Any]:
+        if not documents:
+            raise ValueError("a batch needs at least one document")
+        batch: dict[str, Any] = {name: torch.cat([getattr(d, name) for d in documents]) for name in _CONCATENATED}
+        for name in ("labels", "encoder_states"):
+            known = [tensor for document in documents if (tensor := getattr(document, name)) is not None]
+            if len(known) == len(documents):
+                batch[name] = torch.cat(known)
+            elif known:
+                raise ValueError(f"only {len(known)} of a batch's {len(documents)} documents have {name}")
+
+        edges, word_of_token, first_word = [sequence_edges(batch["words_per_sentence"])], [], 0
+        for document in documents:
+            edges.append(first_word + entity_edges(document.mentions or (), document.word_spans, self.entity_edges))
+            word_of_token.append(document.word_of_token + first_word * (document.word_of_token >= 0))
+            first_word += len(document.word_spans)
+        return batch | {
+            "word_of_token": torch.cat(word_of_token),
+            "edges": torch.cat(edges, dim=1),
+            "sentences_per_document": torch.tensor([len(document.surface) for document in documents]),
+            "texts": [document.text for document in documents],
+            "mentions": [document.mentions for document in documents],
+        }

@@ -1,0 +1,108 @@
+"""Turn one document's sentences into sub-words, words and surface features."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import PreTrainedTokenizerBase
+
+from .entities_gnnrr import Mention
+from .text_gnnrr import Span, normalise
+
+SURFACE_SIZE = 12
+_LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
+
+
+@dataclass(frozen=True)
+class DocumentFeatures:
+    """One document, ready for the collator. Its tokens lie end to end, each window with its special tokens."""
+
+    text: str
+    input_ids: Tensor  # (tokens,)
+    tokens_per_window: Tensor  # (windows,)
+    tokens_per_sentence: Tensor  # (sentences,)
+    word_of_token: Tensor  # (tokens,), -1 for a special token
+    words_per_sentence: Tensor  # (sentences,), which may be 0
+    word_spans: Tensor  # (words, 2), offsets in `text`
+    surface: Tensor  # (sentences, SURFACE_SIZE)
+    mentions: Sequence[Mention] | None = None  # None asks the model to find them
+    labels: Tensor | None = None  # (sentences,)
+    encoder_states: Tensor | None = None  # (tokens, encoder size), from a cache
+
+
+def _surface(sentence: str, index: int, count: int) -> list[float]:
+    """What an uncased encoder of single sentences cannot see, each on a scale of about 1."""
+    place, remaining, size = (index + 0.5) / count, count - 1 - index, max(len(sentence), 1)
+    return [
+        2 * place - 1,
+        math.cos(2 * math.pi * place),
+        math.log1p(index) / 2 - 2,
+        math.log1p(remaining) / 2 - 2,
+        math.exp(-remaining / 5),
+        math.log(size) - 4.5,
+        2 * sum(map(str.isupper, sentence)) / size,
+        4 * sum(map(str.isdigit, sentence)) / size,
+        float(bool(_LEADING_NUMBER.match(sentence))),
+        float(sentence.startswith('"')),
+        float('"' in sentence[-2:]),
+        float(sentence[:1].islower()),
+    ]
+
+
+def _special_tokens(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:
+    """The ids that the encoder expects before and after a window."""
+    sample = tokenizer("a", return_special_tokens_mask=True)
+    ids, special = sample["input_ids"], sample["special_tokens_mask"]
+    return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+
+
+def extract_features(
+    tokenizer: PreTrainedTokenizerBase, text: str, spans: Sequence[Span], max_subwords: int
+) -> DocumentFeatures:
+    """A sentence longer than `max_subwords` is cut into windows of equal length; none of it is dropped."""
+    normal = normalise(text)
+    flat = normal.flat
+    bounds = normal.from_original(spans).tolist()
+    starts = [start + flat.startswith(" ", start, end) for start, end in bounds]
+    sentences = [flat[start:end].strip() for start, end in bounds]
+    # A judgment that mentions "[SEP]" means the five characters.
+    encodings = tokenizer(sentences, add_special_tokens=False, split_special_tokens=True, verbose=False).encodings
+    opening, closing = _special_tokens(tokenizer)
+    room = max_subwords - len(opening) - len(closing)
+
+    input_ids: list[int] = []
+    tokens_per_window, tokens_per_sentence, words_per_sentence = [], [], []
+    word_of_token, word_spans = [], []
+    word_count = 0
+    for encoding, start in zip(encodings, starts, strict=True):
+        ids, word_ids = encoding.ids, np.array(encoding.word_ids, dtype=np.int64)
+        first, last = np.diff(word_ids, prepend=-1) != 0, np.diff(word_ids, append=-1) != 0
+        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2) + start
+        word_spans.append(np.stack([offsets[first, 0], offsets[last, 1]], axis=1))
+        words = word_count + first.cumsum() - 1
+        words_per_sentence.append(int(first.sum()))
+        word_count += words_per_sentence[-1]
+
+        windows = max(1, math.ceil(len(ids) / room))
+        for window in range(windows):
+            part = slice(len(ids) * window // windows, len(ids) * (window + 1) // windows)
+            window_ids = [*opening, *ids[part], *closing]
+            input_ids += window_ids
+            tokens_per_window.append(len(window_ids))
+            word_of_token += [np.full(len(opening), -1), words[part], np.full(len(closing), -1)]
+        tokens_per_sentence.append(sum(tokens_per_window[-windows:]))
+
+    return DocumentFeatures(
+        text=text,
+        input_ids=torch.tensor(input_ids),
+        tokens_per_window=torch.tensor(tokens_per_window),
+        tokens_per_sentence=torch.tensor(tokens_per_sentence),
+        word_of_token=torch.from_numpy(np.concatenate(word_of_token)),
+        words_per_sentence=torch.tensor(words_per_sentence),
+        word_spans=torch.from_numpy(normal.to_original(np.concatenate(word_spans))),
+        surface=torch.tensor([_surface(sentence, index, len(spans)) for index, sentence in enumerate(sentences)]),
+    )

@@ -1,0 +1,50 @@
+"""`pipeline("rhetorical-roles", model=..., trust_remote_code=True)`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from transformers import Pipeline
+
+from .inputs_gnnrr import read_document
+from .results_gnnrr import Result, label_text
+
+PIPELINE_TASK = "rhetorical-roles"
+
+
+class RhetoricalRolesPipeline(Pipeline):
+    """Label a text or `{"sentences": [...]}`, a list of them, or lazily any other iterable.
+
+    `scores=True` adds every role's probability to each sentence.
+    """
+
+    _load_processor: Any = True
+    _load_tokenizer: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
+
+    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        # The base class fails on an empty list, and takes a tuple or an iterator for one document.
+        if isinstance(inputs, list | tuple):
+            return super().__call__(list(inputs), *args, **kwargs) if inputs else []
+        if isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes | Mapping):
+            inputs = (item for item in inputs)
+        return super().__call__(inputs, *args, **kwargs)
+
+    def get_iterator(self, inputs: Iterable[Any], num_workers: int, batch_size: int, *params: Any) -> Iterator[Result]:
+        """The base class would pad graphs together. A document's sentences are already a batch."""
+        return (self.run_single(item, *params) for item in inputs)
+
+    def _sanitize_parameters(self, scores: bool | None = None, **_: Any) -> tuple[dict, dict, dict]:
+        return {}, {} if scores is None else {"scores": scores}, {}
+
+    def preprocess(self, input_: Any, **_: Any) -> dict[str, Any]:
+        text, sentences = read_document(input_)
+        mentions = input_.get("mentions") if isinstance(input_, Mapping) else None
+        return {"text": text, "sentences": sentences, "mentions": mentions}
+
+    def _forward(self, input_tensors: dict[str, Any], **options: Any) -> Any:
+        return label_text(self.model, self.processor, **input_tensors, **options)
+
+    def postprocess(self, model_outputs: Any, **_: Any) -> Result:
+        return model_outputs

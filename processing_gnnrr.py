@@ -1,0 +1,101 @@
+"""From text or sentences to the model's arguments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import torch
+from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
+
+from .configuration_gnnrr import GnnrrConfig
+from .data_collator import GraphCollator
+from .features_gnnrr import DocumentFeatures, extract_features
+from .inputs_gnnrr import place_sentences, read_labels, read_mentions
+from .roles_gnnrr import ROLES
+from .sentences_gnnrr import split_sentences
+
+
+class GnnrrProcessor(ProcessorMixin):
+    """Split, tokenise and collate documents, so that `model(**processor(text))` labels them."""
+
+    tokenizer: PreTrainedTokenizerBase
+
+    def __init__(
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        roles: Sequence[str] = ROLES,
+        max_subwords: int = 128,
+        entity_edges: str = "star",
+    ) -> None:
+        if not tokenizer.is_fast:
+            raise ValueError("GNNRR needs a tokenizer backed by the `tokenizers` library, for its offsets")
+        if max_subwords <= tokenizer.num_special_tokens_to_add():
+            raise ValueError(f"max_subwords={max_subwords} leaves no room beside the special tokens")
+        self.roles = list(roles)
+        self.max_subwords = max_subwords
+        self.entity_edges = entity_edges
+        super().__init__(tokenizer)
+
+    @classmethod
+    def for_config(cls, tokenizer: PreTrainedTokenizerBase, config: GnnrrConfig) -> Self:
+        return cls(tokenizer, config.roles, config.max_subwords, config.entity_edges)
+
+    @property
+    def collator(self) -> GraphCollator:
+        return GraphCollator(self.entity_edges)
+
+    def encode(
+        self,
+        text: str | None = None,
+        sentences: Sequence[Any] | None = None,
+        mentions: Sequence[Any] | None = None,
+        labels: Sequence[Any] | None = None,
+    ) -> DocumentFeatures:
+        """Prepare one document for a `GraphCollator`. The arguments are those of `__call__`."""
+        if sentences is not None and isinstance(text, str | None):
+            text, placed = place_sentences(sentences, text)
+            spans = [(sentence.start, sentence.end) for sentence in placed]
+        elif isinstance(text, str):
+            spans = split_sentences(text)
+        else:
+            raise TypeError(f"a document is a string or a list of sentences, not {type(text).__name__}")
+        if not spans:
+            raise ValueError("the document is empty: it has no sentence to label")
+        return replace(
+            extract_features(self.tokenizer, text, spans, self.max_subwords),
+            mentions=None if mentions is None else read_mentions(mentions, text),
+            labels=None if labels is None else torch.tensor(read_labels(labels, self.roles, len(spans))),
+        )
+
+    def __call__(
+        self,
+        text: str | Sequence[str] | None = None,
+        sentences: Sequence[Any] | None = None,
+        mentions: Sequence[Any] | None = None,
+        labels: Sequence[Any] | None = None,
+        return_tensors: str = "pt",
+    ) -> BatchFeature:
+        """Make one batch from a document, or from several: then each argument is a list with an item for each.
+
+        Args:
+            text: A judgment. It is split into sentences unless they are given.
+            sentences: Strings, or mappings with `start` and `end` in `text`. Without `text`, the text is the
+                sentences joined by line feeds.
+            mentions: Mappings with `start` and `end` in the text, and perhaps `type` and `keys`. Without them the
+                model finds its own; an empty list means that there are none.
+            labels: A role for each sentence, by name or by index.
+        """
+        if return_tensors != "pt":
+            raise ValueError('GNNRR runs on PyTorch: return_tensors must be "pt"')
+        arguments = {"text": text, "sentences": sentences, "mentions": mentions, "labels": labels}
+        given: dict[str, Any] = {name: value for name, value in arguments.items() if value is not None}
+        several = isinstance(text, list | tuple) or bool(sentences and isinstance(sentences[0], list | tuple))
+        if not several:
+            return BatchFeature(self.collator([self.encode(**given)]))
+        if len({len(value) for value in given.values()}) > 1:
+            raise ValueError(f"{' and '.join(given)} must each have one item for each document")
+        documents = [dict(zip(given, values, strict=True)) for values in zip(*given.values(), strict=True)]
+        return BatchFeature(self.collator([self.encode(**document) for document in documents]))
+
+
+GnnrrProcessor.register_for_auto_class()
