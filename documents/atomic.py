@@ -1,0 +1,46 @@
+"""Write files so that a kill or a full disk leaves the old ones whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def _settle(temporary: Path, path: Path) -> None:
+    with temporary.open("rb+") as stream:
+        os.fsync(stream.fileno())
+    temporary.replace(path)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Yield a hidden path to write to, which then takes the place of `path`."""
+    temporary = path.with_name(f".gnnrr-{os.getpid()}.tmp")
+    try:
+        yield temporary
+        _settle(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(folder: Path, marker: str) -> Iterator[Path]:
+    """Yield a hidden folder to fill, whose files then move into `folder`.
+
+    `marker` is the file without which nobody opens the folder. It is away while the others move, so that old and
+    new files are never opened together.
+    """
+    staging = folder / ".gnnrr-staging"
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+        (folder / marker).unlink(missing_ok=True)
+        for file in sorted(staging.rglob("*"), key=lambda file: file == staging / marker):
+            if file.is_file():
+                target = folder / file.relative_to(staging)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                _settle(file, target)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

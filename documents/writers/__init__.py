@@ -1,0 +1,1 @@
+"""Write results in each of the output formats."""

@@ -1,0 +1,149 @@
+"""One self-contained HTML page. It has no script: the legend filters through CSS alone."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from gnnrr.documents.document import Result
+from gnnrr.documents.escaping import for_html
+from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, messages_of, name_of, place_of
+from gnnrr.roles_gnnrr import ROLE_GUIDE
+
+_STYLE = Path(__file__).with_name("page.css")
+# From Okabe and Ito's and Paul Tol's palettes. Every passage is named too, so nothing rests on colour.
+_COLOURS = {
+    "PREAMBLE": "#999999",
+    "FAC": "#56b4e9",
+    "RLC": "#332288",
+    "ISSUE": "#e69f00",
+    "ARG_PETITIONER": "#44aa99",
+    "ARG_RESPONDENT": "#aa4499",
+    "ANALYSIS": "#b3c2cf",
+    "STA": "#999933",
+    "PRE_RELIED": "#0072b2",
+    "PRE_NOT_RELIED": "#cc79a7",
+    "RATIO": "#117733",
+    "RPC": "#d55e00",
+    "NONE": "#d4d4d4",
+}
+_SPARE_COLOURS = "#0072b2 #e69f00 #117733 #d55e00 #aa4499 #56b4e9 #999933 #332288 #44aa99 #cc79a7 #882255".split()
+_KEY_ROLES = ("ISSUE", "RATIO", "RPC")
+
+
+def page_opening(title: str, extra_style: str = "") -> str:
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{for_html(title)}</title>\n<style>\n{_STYLE.read_text(encoding='utf-8')}{extra_style}</style>\n"
+        "</head>\n<body>\n"
+    )
+
+
+PAGE_CLOSING = "</body>\n</html>\n"
+
+
+class HtmlWriter(Writer):
+    extension = "html"
+
+    def opening(self, title: str | None = None) -> str:
+        rules = []
+        for index, role in enumerate(self.view.roles):
+            colour = _COLOURS[role] if self.view.is_ours else _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
+            rules.append(f".r{index} {{ --role: {colour}; }}")
+            rules.append(f"article:has(.r{index} > input:checked) .r{index} {{ --shown: grid; --lit: visible; }}")
+        return page_opening(title or "Judgments by rhetorical role", "\n".join(rules) + "\n")
+
+    def closing(self) -> str:
+        return PAGE_CLOSING
+
+    def _class(self, role: str) -> str:
+        return f"r{self.view.roles.index(role)}" + " key" * (role in _KEY_ROLES)
+
+    def _legend(self, rows: list[Row]) -> str:
+        counts, items = Counter(row["role"] for row in rows), []
+        for role in filter(counts.get, self.view.roles):
+            meaning = f"<small>{ROLE_GUIDE[role][1]}</small>" if self.view.is_ours else ""
+            items.append(
+                f'<label class="{self._class(role)}"><input type="checkbox" value="{for_html(role)}">'
+                f'<b>{for_html(self.view.title(role))}</b><span class="count">{counts[role]}</span>{meaning}</label>'
+            )
+        return (
+            '<form class="legend" aria-label="Roles to show"><p>Tick roles to show only those.'
+            f'<button type="reset">Show all</button></p>{"".join(items)}'
+            '<p class="keys"><span class="doubtful">Dotted</span>: the model is in doubt. '
+            "<i>Quoted</i>: words that the court cites, not its own.</p></form>"
+        )
+
+    def _sentence(self, row: Row, notes: list[str]) -> str:
+        tip = f"{self.view.title(row['role'])}, {row['confidence']:.0%}"
+        if self.view.scores:
+            tip += "".join(f"\n{self.view.title(role)}: {chance:.0%}" for role, chance in row["scores"].items())
+        doubt = " doubtful" * (row["confidence"] < DOUBTFUL)
+        text = for_html(row["text"].strip())
+        return f'<span class="sentence{doubt}" title="{for_html(tip)}">{text}</span>{"".join(notes)}'
+
+    def _paragraphs(self, result: Result, run: list[tuple[int, Row]], notes: dict[int, list[str]]) -> Iterator[str]:
+        """A new paragraph starts where the judgment's does, and wherever the page or the quoting changes."""
+        blocks: list[tuple[Row, list[str]]] = []
+        end = 0
+        for number, row in run:
+            fresh = not blocks or any(row[field] != blocks[-1][0][field] for field in ("page", "paragraph", "quoted"))
+            if fresh or "\n" in result["text"][end : row["start"]]:
+                blocks.append((row, []))
+            blocks[-1][1].append(self._sentence(row, notes.get(number, [])))
+            end = row["end"]
+        shown = None
+        for row, sentences in blocks:
+            marks = [
+                row["paragraph"] and f"¶ {row['paragraph']}",
+                row["page"] and f"p. {row['page']}",
+                row["quoted"] and "quoted",
+            ]
+            place = "".join(f"<span>{for_html(mark)}</span>" for mark in marks if mark) if marks != shown else ""
+            shown = marks
+            voice = "quoted" if row["quoted"] else "own"
+            yield f'<div class="place">{place}</div><p class="{voice}">{" ".join(sentences)}</p>'
+
+    def _footnotes(self, result: Result, prefix: str) -> tuple[dict[int, list[str]], str]:
+        """The links that follow each sentence, by its number, and the list that they lead to."""
+        links: dict[int, list[str]] = {}
+        items, ends = [], [row["end"] for row in result["sentences"]]
+        for index, note in enumerate(result["footnotes"]):
+            marker, page = for_html(note["marker"]), f" (p. {note['page']})" if note["page"] else ""
+            items.append(f'<p id="{prefix}n{index}"><sup>{marker}</sup> {for_html(note["text"])}{page}</p>')
+            if note["anchor"] is not None:
+                link = f'<sup><a href="#{prefix}n{index}">{marker}</a></sup>'
+                links.setdefault(bisect_left(ends, note["anchor"]) + 1, []).append(link)
+        return links, f'<aside class="notes"><h2>Footnotes</h2>{"".join(items)}</aside>' if items else ""
+
+    def document(self, result: Result, number: int) -> str:
+        alerts = "".join(f'<p class="alert" role="alert">{for_html(message)}</p>' for message in messages_of(result))
+        heading = f"<h1>{for_html(name_of(result))}</h1>{alerts}"
+        if "error" in result:
+            return f"<article><header>{heading}</header></article>\n"
+        rows, prefix = self.view.sentences(result), f"d{number}"
+        links, footnotes = self._footnotes(result, prefix)
+        passages, marks = [], []
+        # Sentences that are neighbours in the judgment differ by as much in their numbers as in their places here.
+        for (role, _), group in groupby(enumerate(rows), key=lambda item: (item[1][1]["role"], item[1][0] - item[0])):
+            run = [item for _, item in group]
+            anchor, title, kind = f"{prefix}s{run[0][0]}", for_html(self.view.title(role)), self._class(role)
+            size = sum(len(row["text"]) for _, row in run)
+            tip = for_html(", ".join(filter(None, [self.view.title(role), place_of(run[0][1])])))
+            marks.append(
+                f'<a class="{kind}" href="#{anchor}" style="flex-grow:{size}" title="{tip}" aria-label="{tip}"></a>'
+            )
+            body = "".join(self._paragraphs(result, run, links))
+            passages.append(f'<section class="{kind}" id="{anchor}"><h2>{title}</h2>{body}</section>\n')
+        total = len(result["sentences"])
+        count = f"{len(rows)} of {total}" if len(rows) < total else total
+        return (
+            f"<article>\n<header>{heading}<p>{count} sentence{'s' * (total != 1)}. "
+            "A model gave each its role; check what matters against the judgment.</p></header>\n"
+            f'<nav class="map" aria-label="Map of the judgment">{"".join(marks)}</nav>\n'
+            f"{self._legend([row for _, row in rows])}\n"
+            f'<div class="text">\n{"".join(passages)}{footnotes}</div>\n</article>\n'
+        )
