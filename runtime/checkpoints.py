@@ -1,0 +1,121 @@
+"""Open and save checkpoints. A whole one is a transformers folder; the bundled one is slim."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+from transformers.utils import cached_file
+
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.documents.atomic import atomic_folder
+from gnnrr.documents.errors import UserError, first_line
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_transformers
+
+BUNDLED = Path(__file__).parent / "bundled"
+CONFIG_FILE = "config.json"
+RECORD_FILE = "training_record.json"
+SLIM_WEIGHTS = "trained.safetensors"
+RECORD_VERSION = 1
+
+
+@dataclass
+class Checkpoint:
+    model: GnnrrModel
+    processor: GnnrrProcessor
+    record: dict[str, Any]  # how it was trained and what it scored; empty if `save_pretrained` alone wrote it
+
+    def fingerprint(self) -> str:
+        """Names the weights and the label set, wherever they are stored."""
+        return f"gnnrr-{digest_tensors(self.model.state_dict(), ' '.join(self.model.config.roles))[:16]}"
+
+
+def digest_tensors(tensors: Mapping[str, Tensor], salt: str = "") -> str:
+    digest = hashlib.sha256(salt.encode())
+    for name in sorted(tensors):
+        digest.update(name.encode())
+        digest.update(tensors[name].detach().cpu().contiguous().view(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()
+
+
+def _read_record(path: str | Path | None) -> dict[str, Any]:
+    record = json.loads(Path(path).read_bytes()) if path else {}
+    if record.get("format_version", RECORD_VERSION) > RECORD_VERSION:
+        raise ValueError("it was written by a newer gnnrr; upgrade gnnrr to open it")
+    return record
+
+
+def _load_slim(folder: Path) -> Checkpoint:
+    config, record = GnnrrConfig.from_pretrained(folder), _read_record(folder / RECORD_FILE)
+    source = record["recipe"]["encoder"]
+    encoder, tokenizer = load_encoder(source["name"], source["revision"], source["layers"])
+    model = GnnrrModel(config, encoder)
+    missing, unexpected = model.load_state_dict(load_file(folder / SLIM_WEIGHTS), strict=False)
+    if unexpected or any(not name.startswith("encoder.") for name in missing):
+        raise ValueError("its weights do not fit its config")
+    return Checkpoint(model.eval(), GnnrrProcessor.for_config(tokenizer, config), record)
+
+
+def _load_whole(name: str) -> Checkpoint:
+    if GnnrrConfig.get_config_dict(name)[0].get("model_type") != GnnrrConfig.model_type:
+        raise ValueError(f"it has no {CONFIG_FILE} of a GNNRR model")
+    loaded: Any = GnnrrModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True, output_loading_info=True)
+    model, report = loaded
+    if report["missing_keys"]:
+        raise ValueError(f"its weights lack {min(report['missing_keys'])}")
+    record = _read_record(cached_file(name, RECORD_FILE, _raise_exceptions_for_missing_entries=False))
+    return Checkpoint(model, GnnrrProcessor.from_pretrained(name, trust_remote_code=False), record)
+
+
+def load_checkpoint(name: str | Path = "bundled") -> Checkpoint:
+    """Open `bundled`, a folder or a Hub repository, with the installed code and never the checkpoint's."""
+    folder = BUNDLED if name == "bundled" else Path(name)
+    try:
+        with quiet_transformers():
+            return _load_slim(folder) if (folder / SLIM_WEIGHTS).exists() else _load_whole(str(name))
+    except UserError:
+        raise
+    except LOAD_ERRORS as error:
+        if folder.exists():
+            raise UserError(f"model {name}: {first_line(error)}") from None
+        raise UserError(
+            f"model {name}: no such folder, and no GNNRR model of that name could be downloaded from huggingface.co"
+        ) from None
+
+
+def _write_record(record: dict[str, Any], folder: Path) -> None:
+    if record:
+        (folder / RECORD_FILE).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+
+
+def write_whole(checkpoint: Checkpoint, folder: Path) -> None:
+    """Write the weights, the processor, the remote code and the record into a staging folder."""
+    with quiet_transformers():
+        checkpoint.model.save_pretrained(folder)
+        checkpoint.processor.save_pretrained(folder)
+    _write_record(checkpoint.record, folder)
+
+
+def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
+    with atomic_folder(folder, CONFIG_FILE) as staging:
+        write_whole(checkpoint, staging)
+
+
+def save_slim(checkpoint: Checkpoint, folder: Path) -> None:
+    """Keep only what training changed, in fp16. The record names the public encoder that completes it."""
+    if not checkpoint.model.config.freeze_encoder or not checkpoint.record or checkpoint.record["init_from"]:
+        raise UserError("only a checkpoint that was trained from scratch on a frozen encoder can be made slim")
+    tensors = checkpoint.model.state_dict()
+    with atomic_folder(folder, CONFIG_FILE) as staging:
+        save_file({k: v.half() for k, v in tensors.items() if not k.startswith("encoder.")}, staging / SLIM_WEIGHTS)
+        config = checkpoint.model.config.to_diff_dict()
+        config = {key: value for key, value in config.items() if key not in ("auto_map", "custom_pipelines")}
+        (staging / CONFIG_FILE).write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
+        _write_record(checkpoint.record, staging)

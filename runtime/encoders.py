@@ -1,0 +1,54 @@
+"""Fetch a public encoder, and build a model on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub.errors import HFValidationError, StrictDataclassError
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import logging as transformers_logging
+
+from gnnrr.documents.errors import UserError, first_line
+
+LOAD_ERRORS = (OSError, ValueError, RuntimeError, SafetensorError, HFValidationError, StrictDataclassError)
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide the progress bars, and the report on the layers and heads that we leave out on purpose."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+def _load(name: str, layers: int, **options: Any) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    config = AutoConfig.from_pretrained(name, **options)
+    if 0 < layers < config.num_hidden_layers:
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:layers]
+        config.num_hidden_layers = layers
+    encoder = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, use_safetensors=True, **options)
+    return encoder, AutoTokenizer.from_pretrained(name, **options)
+
+
+def load_encoder(name: str, revision: str | None, layers: int) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """The encoder's first `layers` (all, if 0) and its tokenizer, from safetensors only."""
+    try:
+        with quiet_transformers():
+            return _load(name, layers, revision=revision, trust_remote_code=False)
+    except LOAD_ERRORS as error:
+        if Path(name).is_dir():
+            raise UserError(f"{name}: it is not an encoder saved as safetensors ({first_line(error)})") from None
+        raise UserError(
+            f"the encoder {name} is not in the cache and could not be downloaded from huggingface.co as "
+            "safetensors; check its name and the network, which only the first use needs"
+        ) from None
