@@ -1,0 +1,60 @@
+"""Train GNNRR: accelerate launch train_accelerate.py [options]"""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+
+from gnnrr.cli.reporting import run_reporting
+from gnnrr.documents.errors import UserError
+
+
+def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Train GNNRR. Run it with `accelerate launch`.")
+    add = parser.add_argument
+    add(
+        "--recipe",
+        metavar="NAME_OR_FILE",
+        help="default, paper, finetune (the default with --init-from) or a TOML file",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    add("--train-file", type=Path, metavar="F", help="labelled judgments (default: BUILD, from the Hub)")
+    add("--validation-file", type=Path, metavar="F", help="stop early by these (default: held-out training documents)")
+    add("--output-dir", type=Path, default=Path("runs/gnnrr"), metavar="DIR", help="default: %(default)s")
+    add(
+        "--cache-dir", type=Path, metavar="DIR", help="for a frozen encoder's states (default: in Hugging Face's cache)"
+    )
+    add("--resume", action="store_true", help="go on from the state in the output folder, if there is one")
+    add("--push-to-hub", metavar="REPO_ID", help="publish the checkpoint there when training ends")
+    start = parser.add_mutually_exclusive_group().add_argument
+    start("--encoder", metavar="ID_OR_DIR", help="a BERT-like encoder to use instead of the recipe's")
+    start("--init-from", metavar="ID_OR_DIR", help="fine-tune this checkpoint; `bundled` names ours")
+    return parser.parse_args(argv)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from gnnrr.hub.model import write_model
+    from gnnrr.hub.publish import check_can_push, push
+    from gnnrr.training.run import RunOptions, train
+
+    options = vars(arguments)
+    if repo_id := options.pop("push_to_hub"):
+        check_can_push(repo_id)  # now, rather than after hours of training
+    checkpoint = train(RunOptions(**options))
+    if checkpoint and repo_id:
+        try:
+            push("model", partial(write_model, checkpoint), repo_id)
+        except UserError as error:
+            raise UserError(
+                f"{error} (it is saved: `gnnrr push model {repo_id} --model {arguments.output_dir}`)"
+            ) from None
+    return 0
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = parse_arguments(argv)
+    return run_reporting(lambda: run(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

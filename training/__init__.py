@@ -1,0 +1,1 @@
+"""Corpora, the cache of encoder states, the training loop and scoring."""

@@ -1,0 +1,48 @@
+"""A cache of a frozen encoder's states, so that it reads each training document once, not once an epoch."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from gnnrr.documents.atomic import atomic_file
+from gnnrr.features_gnnrr import DocumentFeatures
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.runtime.checkpoints import digest_tensors
+from gnnrr.runtime.devices import set_precision
+
+
+class StateCache:
+    """One fp16 file a document, named after its sub-words.
+
+    The folder is named after the text normalisation, the precision and the encoder's weights, which tell its
+    revision and its layers even when it comes from a local folder.
+    """
+
+    def __init__(self, root: Path, model: GnnrrModel, precision: str) -> None:
+        self.model, self.precision = model, precision
+        weights = digest_tensors(model.encoder.state_dict())[:16]
+        self.folder = root / f"text{model.config.normalisation_version}-{weights}-{precision}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def _path(self, document: DocumentFeatures) -> Path:
+        name = digest_tensors({"ids": document.input_ids, "windows": document.tokens_per_window})
+        return self.folder / f"{name[:32]}.safetensors"
+
+    def __contains__(self, document: DocumentFeatures) -> bool:
+        return self._path(document).exists()
+
+    def __getitem__(self, document: DocumentFeatures) -> Tensor:
+        return load_file(self._path(document))["states"]
+
+    @torch.no_grad()
+    def fill(self, documents: Iterable[DocumentFeatures], device: torch.device) -> None:
+        model = deepcopy(self.model).to(device).eval()  # the checkpoint's own encoder stays in fp32
+        set_precision(model.encoder, self.precision)
+        for document in documents:
+            states = model.encode(document.input_ids.to(device), document.tokens_per_window.to(device))
+            with atomic_file(self._path(document)) as path:
+                save_file({"states": states.half().cpu()}, path)

@@ -1,0 +1,104 @@
+"""Recipes: TOML files that name an encoder, set the model's config, and say how to train."""
+
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from huggingface_hub.dataclasses import strict
+from huggingface_hub.errors import StrictDataclassError
+
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.documents.decoding import decode_text, opened, read_bytes
+from gnnrr.documents.errors import UserError
+
+RECIPES = Path(__file__).parent / "recipes"
+
+
+@strict
+@dataclass(frozen=True)
+class EncoderSettings:
+    name: str = "google-bert/bert-base-uncased"
+    revision: str | None = None
+    layers: int = 0  # keep only the first layers; 0 keeps all
+
+
+@strict
+@dataclass(frozen=True)
+class TrainingSettings:
+    epochs: int = 40
+    patience: int = 7  # stop after this many epochs without a better held-out score
+    held_out: float | int = 0.1  # the share of documents, when there is no validation file
+    documents_per_step: int = 1  # for each process
+    learning_rate: float | int = 3e-5
+    schedule: Literal["exponential", "cosine"] = "exponential"
+    decay: float | int = 0.9  # an epoch, for the exponential schedule
+    warmup: float | int = 0.0  # the share of all steps
+    weight_decay: float | int = 0.0
+    clip: float | int = 1.0
+    average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
+    mixed_precision: bool = True  # on a GPU
+    cache_precision: Literal["auto", "fp32", "bf16"] = "auto"  # of the frozen encoder's one pass
+    checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps"):
+            if getattr(self, name) <= 0:
+                raise ValueError(f"{name} must be positive")
+        for name in ("held_out", "warmup"):
+            if not 0 <= getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 0 and below 1")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    model: dict[str, Any] = field(default_factory=dict)  # fields of GnnrrConfig
+    training: TrainingSettings = field(default_factory=TrainingSettings)
+    roles: list[str] | None = None
+
+    @classmethod
+    def from_dict(cls, tables: dict[str, Any]) -> "Recipe":
+        _check_keys(tables, cls, "the top level")
+        for name, kind in (("encoder", EncoderSettings), ("model", GnnrrConfig), ("training", TrainingSettings)):
+            _check_keys(tables.get(name, {}), kind, f"[{name}]")
+        roles = tables.get("roles")
+        if roles is not None and not (
+            isinstance(roles, list)
+            and all(isinstance(role, str) for role in roles)
+            and 0 < len(set(roles)) == len(roles)
+        ):
+            raise ValueError("roles must be a list of different names")
+        encoder, training = EncoderSettings(**tables.get("encoder", {})), TrainingSettings(**tables.get("training", {}))
+        return cls(encoder, tables.get("model", {}), training, roles)
+
+
+def _check_keys(table: dict[str, Any], kind: Any, where: str) -> None:
+    if unknown := sorted(set(table) - {item.name for item in fields(kind)}):
+        raise ValueError(f"unknown setting {unknown[0]!r} in {where}")
+
+
+def _read_tables(name: str) -> dict[str, Any]:
+    built_in = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    if name not in built_in and not Path(name).exists():
+        raise ValueError(f"no such file; the built-in recipes are {', '.join(built_in)}")
+    with opened(built_in.get(name, Path(name))) as stream:
+        tables = tomllib.loads(decode_text(read_bytes(stream)))
+    if (parent := tables.pop("extends", None)) is None:
+        return tables
+    if parent not in built_in:
+        raise ValueError(f"`extends` must name a built-in recipe: {', '.join(built_in)}")
+    base = _read_tables(parent)
+    if "name" in tables.get("encoder", {}):
+        base.get("encoder", {}).pop("revision", None)  # it belongs to the other encoder
+    return base | {
+        key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in tables.items()
+    }
+
+
+def load_recipe(name: str) -> Recipe:
+    """Load a built-in recipe by its name, or a file by its path."""
+    try:
+        return Recipe.from_dict(_read_tables(name))
+    except (ValueError, TypeError, StrictDataclassError) as error:
+        raise UserError(f"recipe {name}: {' '.join(str(error).split())}") from None

@@ -1,0 +1,65 @@
+"""The model that a run starts from: a new one on a public encoder, or an earlier checkpoint."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from huggingface_hub.errors import StrictDataclassError
+
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.documents.errors import UserError
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.runtime.checkpoints import Checkpoint
+from gnnrr.runtime.encoders import load_encoder
+from gnnrr.training.recipe import Recipe
+
+logger = logging.getLogger(__name__)
+
+
+def _config(settings: dict[str, Any], roles: Sequence[str]) -> GnnrrConfig:
+    try:
+        config = GnnrrConfig(**dict[str, Any](settings, id2label=dict(enumerate(roles))))
+    except (ValueError, StrictDataclassError) as error:
+        raise UserError(f"the recipe's [model]: {' '.join(str(error).split())}") from None
+    positions = getattr(config.encoder_config, "max_position_embeddings", config.max_subwords)
+    if config.max_subwords > positions:
+        raise UserError(
+            f"the recipe's [model]: max_subwords is {config.max_subwords}, but the encoder takes {positions}"
+        )
+    return config
+
+
+def from_encoder(recipe: Recipe, roles: Sequence[str]) -> tuple[GnnrrModel, GnnrrProcessor]:
+    encoder, tokenizer = load_encoder(recipe.encoder.name, recipe.encoder.revision, recipe.encoder.layers)
+    config = _config(recipe.model | {"encoder_config": encoder.config.to_dict()}, roles)
+    return GnnrrModel(config, encoder), GnnrrProcessor.for_config(tokenizer, config)
+
+
+@torch.no_grad()
+def from_checkpoint(parent: Checkpoint, recipe: Recipe, roles: Sequence[str]) -> tuple[GnnrrModel, GnnrrProcessor]:
+    """Keep every weight. With another label set, a role that keeps its name keeps its rows; the rest start anew."""
+    old = parent.model
+    config = _config(old.config.to_dict() | recipe.model, roles)
+    model = GnnrrModel(config, old.encoder.requires_grad_(True))
+    source, target = old.state_dict(), model.state_dict()
+    shared = [role for role in roles if role in old.config.roles]
+    old_rows = torch.tensor([old.config.roles.index(role) for role in shared], dtype=torch.long)
+    new_rows = torch.tensor([roles.index(role) for role in shared], dtype=torch.long)
+    for name, tensor in target.items():
+        by_role = name.startswith(("role_classifier.", "role_crf."))
+        if name == "role_crf.transitions":
+            tensor[new_rows[:, None], new_rows] = source[name][old_rows[:, None], old_rows]
+        elif name not in source or tensor.shape[by_role:] != source[name].shape[by_role:]:
+            raise UserError(
+                f"the recipe's [model] does not fit the checkpoint of --init-from ({name} differs); "
+                "leave out --recipe, or the sizes in it"
+            )
+        elif by_role:
+            tensor[new_rows] = source[name][old_rows]
+        else:
+            tensor.copy_(source[name])
+    if list(roles) != old.config.roles:
+        logger.info("the new label set is %s", ", ".join(roles))
+    return model, GnnrrProcessor.for_config(parent.processor.tokenizer, config)
