@@ -1,0 +1,1 @@
+"""Export and push to the Hugging Face Hub: model, data set, metric and demo."""

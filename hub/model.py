@@ -1,0 +1,89 @@
+"""A model repository: a whole checkpoint, its remote code, and a card made from its own record."""
+
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCardData
+
+from gnnrr.hub.templates import write_card
+from gnnrr.roles_gnnrr import ROLE_GUIDE
+from gnnrr.runtime.checkpoints import Checkpoint, write_whole
+from gnnrr.training.builder import HUB_CORPUS
+
+logger = logging.getLogger(__name__)
+
+_REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
+
+
+def _lineage(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """This run's record, then those of the runs that it started from."""
+    while record:
+        yield record
+        record = record["init_from"] and record["init_from"]["record"]
+
+
+def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for evaluation in record.get("evaluations", ()):
+        build = evaluation["corpus"] == "BUILD dev"
+        name, dataset = evaluation["corpus"] or evaluation["file"], HUB_CORPUS if build else "custom"
+        yield {"name": name, "dataset": dataset, "split": "dev" if build else None, "chose": False, **evaluation}
+    if record and (held_out := record["held_out"])["scores"]:
+        name = held_out["file"] or "held-out training documents"
+        dataset = HUB_CORPUS if record["data"]["corpus"] and not held_out["file"] else "custom"
+        yield {"name": name, "dataset": dataset, "split": "held-out", "chose": True, **held_out}
+
+
+def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
+    """`name` is what the card's code loads: the repository's id, or the folder."""
+    write_whole(checkpoint, folder)
+    runs, config = list(_lineage(checkpoint.record)), checkpoint.model.config
+    current = checkpoint.record.get("model") == checkpoint.fingerprint()
+    if runs and not current:
+        logger.warning("the weights have changed since their record was written, so the card gives no scores")
+    results = list(_results(checkpoint.record)) if current else []
+    from_build = any(run["data"]["corpus"] for run in runs)
+    encoder = runs[-1]["recipe"]["encoder"]["name"] if runs and not runs[-1]["init_from"] else None
+    on_hub = bool(encoder and re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", encoder) and not Path(encoder).exists())
+    data = ModelCardData(
+        model_name=Path(name).name or "gnnrr",
+        language="en",
+        license="cc-by-sa-4.0" if from_build else "unknown",
+        library_name="transformers",
+        pipeline_tag="text-classification",
+        tags=["legal", "india", "rhetorical-roles", "gnnrr", "custom_code"],
+        base_model=encoder if on_hub else None,
+        datasets=[HUB_CORPUS] if from_build else None,
+        inference=False,
+        eval_results=[
+            EvalResult(
+                task_type="text-classification",
+                task_name="Rhetorical role labelling",
+                dataset_type=result["dataset"],
+                dataset_name=result["name"],
+                dataset_split=result["split"],
+                metric_type="f1",
+                metric_name=f"{mean} F1",
+                metric_value=round(result["scores"][f"{mean}_f1"], 4),
+            )
+            for result in results
+            for mean in ("micro", "weighted", "macro")
+        ]
+        or None,
+    )
+    write_card(
+        folder,
+        "model",
+        data,
+        name=name,
+        config=config,
+        meanings={role: meaning for role, (_, meaning) in ROLE_GUIDE.items()},
+        encoder=encoder if on_hub else None,
+        runs=runs[::-1],
+        results=results,
+        from_build=from_build,
+        only_build=bool(runs) and all(run["data"]["corpus"] for run in runs),
+        requirements=_REQUIREMENTS,
+    )
