@@ -1,0 +1,29 @@
+"""`gnnrr label`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import gnnrr
+from gnnrr.documents.corpora import Columns
+from gnnrr.documents.errors import UsageError
+from gnnrr.documents.inputs import STANDARD_INPUT
+from gnnrr.runtime.batch import Batch
+from gnnrr.runtime.destination import Destination
+
+
+def run(arguments: Namespace) -> int:
+    if not arguments.inputs and sys.stdin.isatty():
+        raise UsageError("name a judgment's file or a folder, or pipe in its text")
+    if "" in arguments.inputs:
+        raise UsageError("an input's name is empty")
+    batch = Batch(
+        inputs=[STANDARD_INPUT if name == "-" else Path(name) for name in arguments.inputs or ["-"]],
+        destination=Destination.parse(arguments.output, arguments.format),
+        load_labeller=lambda: gnnrr.load(arguments.model, device=arguments.device, precision=arguments.precision),
+        columns=Columns(arguments.text_column, arguments.id_column),
+        roles=arguments.roles,
+        scores=arguments.scores,
+        resume=arguments.resume,
+    )
+    return 1 if batch.run() else 0

@@ -1,0 +1,124 @@
+"""The `gnnrr` command's arguments. Each command imports what it needs when it runs, so `--help` is instant."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gnnrr.cli.reporting import run_reporting
+from gnnrr.documents.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
+from gnnrr.documents.escaping import for_terminal
+from gnnrr.roles_gnnrr import ROLES
+
+FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(for_terminal(message))  # it may repeat a file's name
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        print("gnnrr", import_module("importlib.metadata").version("gnnrr"))
+        parser.exit()
+
+
+def _add_model(container: Any) -> None:
+    container.add_argument(
+        "--model", default="bundled", metavar="ID_OR_DIR", help="a checkpoint (default: %(default)s)"
+    )
+
+
+def _add_hardware(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="cpu, cuda, cuda:1... (default: a GPU if there is one)")
+    parser.add_argument(
+        "--precision", choices=("auto", "fp32", "bf16"), default="auto", help="of the encoder (default: auto)"
+    )
+
+
+def _role_list(text: str) -> list[str]:
+    if not (roles := [role.strip() for role in text.split(",") if role.strip()]):
+        raise argparse.ArgumentTypeError("name at least one role")
+    return roles
+
+
+def _add_label(commands: Any) -> None:
+    parser = commands.add_parser(
+        "label",
+        help="give each sentence of judgments its role",
+        description="Give each sentence of judgments its rhetorical role.",
+        epilog=f"Roles: {', '.join(ROLES)}. One document may have up to {MAX_BYTES // 10**6} MB, {MAX_PAGES:,} pages "
+        f"and {MAX_CHARACTERS:,} characters. Exit status: 0 if all were labelled, 1 if any failed, 2 for wrong usage.",
+    )
+    add = parser.add_argument
+    kinds = "PDF, DOCX, HTML, text, Label Studio JSON, JSONL, CSV or Parquet; a folder of them; - for standard input"
+    add("inputs", nargs="*", metavar="INPUT", help=kinds)
+    add("-o", "--output", metavar="FILE_OR_DIR/", help="a folder gets a file for each judgment, and an index")
+    add(
+        "--format",
+        choices=FORMATS,
+        help="default: what -o's extension says (.md is brief, .json label-studio), else text",
+    )
+    add("--roles", type=_role_list, metavar="A,B", help="keep only the sentences with these roles")
+    add("--scores", action="store_true", help="add every role's probability to each sentence")
+    add("--text-column", metavar="NAME", help="a corpus's column of judgments (default: text)")
+    add("--id-column", metavar="NAME", help="a corpus's column of ids (default: id)")
+    add("--resume", action="store_true", help="keep the results in -o whose content, model and options are the same")
+    _add_model(parser)
+    _add_hardware(parser)
+
+
+def _add_evaluate(commands: Any) -> None:
+    summary = "score a model or its predictions against labelled judgments"
+    parser = commands.add_parser("evaluate", help=summary, description=summary.capitalize() + ".")
+    parser.add_argument("gold", type=Path, metavar="GOLD", help="Label Studio JSON, JSONL or CSV")
+    scored = parser.add_mutually_exclusive_group()
+    scored.add_argument("--predictions", type=Path, metavar="FILE", help="score this file, not a model")
+    _add_model(scored)
+    parser.add_argument("--from-text", action="store_true", help="give the model the raw text, not GOLD's sentences")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, with scores from 0 to 1")
+    _add_hardware(parser)
+
+
+def _add_publish(commands: Any, name: str, summary: str, target: str) -> None:
+    kinds = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+    artefacts = kinds.add_subparsers(dest="artefact", required=True)
+    for artefact, meaning in (
+        ("model", "a checkpoint, whole, with its remote code and card"),
+        ("dataset", "labelled judgments as Parquet, with the loading script and card"),
+        ("metric", "the scorer, for evaluate.load"),
+        ("space", "the demo, as a Space that installs itself"),
+    ):
+        parser = artefacts.add_parser(artefact, help=meaning, description=f"{name.capitalize()} {meaning}.")
+        parser.add_argument("target", metavar=target)
+        if artefact in ("model", "space"):
+            _add_model(parser)
+        if artefact == "dataset":
+            parser.add_argument(
+                "--train-file", type=Path, metavar="F", help="default, with no files: BUILD, from the Hub"
+            )
+            parser.add_argument("--validation-file", type=Path, metavar="F")
+        if name == "push":
+            parser.add_argument("--private", action="store_true", help="create the repository as a private one")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="gnnrr", description="Mark each sentence of an Indian court judgment with its rhetorical role."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True)
+    _add_label(commands)
+    _add_evaluate(commands)
+    _add_publish(commands, "export", "write a Hub repository's files into a folder", "DIR")
+    _add_publish(commands, "push", "publish on huggingface.co, after `hf auth login`", "REPO_ID")
+    demo = commands.add_parser("demo", help="label judgments in a browser", description="Serve the demo on localhost.")
+    demo.add_argument("--port", type=int, metavar="N", help="default: the first free one from 7860")
+    _add_model(demo)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    return run_reporting(lambda: import_module(f"gnnrr.cli.{arguments.command}").run(arguments))

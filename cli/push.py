@@ -1,0 +1,12 @@
+"""`gnnrr push`."""
+
+from argparse import Namespace
+
+from gnnrr.cli.export import writer_for
+from gnnrr.hub.publish import check_can_push, push
+
+
+def run(arguments: Namespace) -> int:
+    check_can_push(arguments.target)  # before a model is loaded
+    push(arguments.artefact, writer_for(arguments), arguments.target, arguments.private)
+    return 0
