@@ -20,6 +20,7 @@ _JUDGE = re.compile(r"\b(?:C\.? ?)?J\.?(?:I\.?)?\W{0,3}(?:\(\w+\))?\W{0,2}$")
 _MISSING_NUMBER = 0.7
 _TAKEN_FROM_LIST = 0.3  # the number before it, in the text, also leads up to it
 _AFTER_COLON = 0.6
+_IN_LIST = 0.05  # it counts on from a 1 that came after a colon
 _LATE_START = 1.5
 _RESTART = 1.5  # another judge's opinion
 _BRACKETS = 4.0  # "(1)" usually numbers a sub-section
@@ -45,11 +46,13 @@ def _best_chain(sentences: Sequence[str], numbers: dict[int, re.Match[str]], quo
     title = next((i for i, text in enumerate(sentences[: len(sentences) // 2]) if TITLE_LINE.fullmatch(text)), 0)
     best_by_number: dict[tuple[str | None, int], _Chain] = {}
     best, last, last_major = _Chain(0.0, -1), _Chain(0.0, -1), -1
+    in_list = False
     for index, number in numbers.items():
         style, major, lead = number["open"], int(number["major"]), sentences[max(0, index - 3) : index]
         opening_cost = _BRACKETS * (style == "(") + _LATE_START * (major > 2 and index > 0) + 0.1 * (major > 1)
-        if lead and _INTRODUCES_LIST.search(lead[-1][-8:]):
-            opening_cost += _AFTER_COLON
+        after_colon = bool(lead and _INTRODUCES_LIST.search(lead[-1][-8:]))
+        opening_cost += _AFTER_COLON * after_colon
+        in_list = after_colon if major == 1 else in_list and last_major == major - 1
         options: list[tuple[float, _Chain | None]] = [(-opening_cost, None)]
         if major == 1 and any(len(text) < 60 and _JUDGE.search(text) for text in lead) and best.score > _RESTART:
             options.append((best.score - _RESTART, best))
@@ -60,7 +63,8 @@ def _best_chain(sentences: Sequence[str], numbers: dict[int, re.Match[str]], quo
                 cost = _MISSING_NUMBER * (step - 1) + _TAKEN_FROM_LIST * (last_major == major - 1)
                 options.append((earlier.score - cost, earlier))
         score, previous = max(options, key=lambda option: option[0])
-        last = _Chain(score + _weight(sentences[index], number, index < title, quoted[index]), index, previous)
+        score += _weight(sentences[index], number, index < title, quoted[index]) - _IN_LIST * in_list
+        last = _Chain(score, index, previous)
         last_major = major
         if (style, major) not in best_by_number or last.score > best_by_number[style, major].score + 1e-6:
             best_by_number[style, major] = last

@@ -38,12 +38,15 @@ class Quotations:
             (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())) for start, end in spans
         ]
 
-    def flags(self, paragraphs: Sequence[int] = ()) -> list[bool]:
-        """Whether each sentence is quoted. No quotation runs on into a sentence that opens one of `paragraphs`."""
-        fences = sorted([*(self.spans[index][0] for index in paragraphs), len(self.text)])
+    def flags(self, paragraphs: Sequence[int] | None = None) -> list[bool]:
+        """Whether each sentence is quoted. No quotation runs on into a sentence that opens one of `paragraphs`.
+
+        Until those are known, only quotations whose end is marked, or shown by the layout, count.
+        """
+        fences = sorted([*(self.spans[index][0] for index in paragraphs or ()), len(self.text)])
         pairs = dict(self._pairs(fences))
         depth = np.zeros(len(self.text) + 1, dtype=np.int32)
-        for start, end in [*pairs.items(), *self._passages(pairs, fences)]:
+        for start, end in [*pairs.items(), *self._passages(pairs, fences, guess=paragraphs is not None)]:
             depth[start] += 1
             depth[end] -= 1
         covered = np.concatenate([[0], np.cumsum(depth.cumsum() > 0)])
@@ -72,7 +75,7 @@ class Quotations:
             return True
         return bool(_INTRODUCTION.search(lead)) and not _OWN_WORDS.search(lead)
 
-    def _passages(self, pairs: dict[int, int], fences: list[int]) -> Iterator[Span]:
+    def _passages(self, pairs: dict[int, int], fences: list[int], guess: bool) -> Iterator[Span]:
         """Quotations whose marks are missing, or do not say where they end."""
         reached = 0
         for index, (start, end) in enumerate(self.spans):
@@ -85,7 +88,7 @@ class Quotations:
             block = bisect_right(self.blocks, (start, len(self.text))) - 1
             if block >= 0 and start < self.blocks[block][1]:
                 reached = self.blocks[block][1]
-            elif start in pairs:
+            elif start in pairs or not guess:
                 continue
             else:
                 reached = self._paragraphs_end(index, fences[fence_at])

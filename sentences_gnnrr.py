@@ -51,8 +51,8 @@ def _ends_at_stop(stop: re.Match[str], gap: str, after: str) -> bool:
     numbered = bool(_NEW_PARAGRAPH.match(after))
     if gap == " " and after.startswith('"') and after[1:2] in ("", LINE_BREAK, BLANK_LINE):
         return False  # a closing quote, set apart by a space
-    if gap == " " and len(stop["mark"]) > 6 and not stop["closers"] and not _opens_sentence(after):
-        return False  # the dots before a signature or a page number
+    if gap == " " and len(stop["mark"]) > 2 and not (stop["closers"] or numbered or _opens_sentence(after)):
+        return False  # words left out, or the dots before "Appellant", a signature or a page number
     if stop["mark"] == "." and stop["closers"] in ("", ")", "]"):
         tail = re.split(r"[-,:;]", word)[-1]
         if word in LEADING or tail in LEADING:
@@ -110,7 +110,7 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
     if _COLON.search(before[-12:]):
         if after[0] in "\"'" or _NEW_ITEM.match(after):
             return not _is_capitals(line) or gap == BLANK_LINE
-        return gap != " " and len(before) > 25 and not _is_capitals(before) and not after[0].islower()
+        return gap != " " and before.count(" ") >= 2 and not _is_capitals(before) and not after[0].islower()
     if stop := _STOP.search(before[-30:]):
         return _ends_at_stop(stop, gap, after)
     if gap == " ":

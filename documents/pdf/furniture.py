@@ -56,10 +56,10 @@ def _margins(page: Page) -> Iterator[list[Line]]:
 def _is_running_text(line: Line, page: Page, body: Body) -> bool:
     """Prose in the body's type with a line close by, or a numbered paragraph: a judgment may repeat itself."""
     words = line.text.split()
-    if abs(line.size - body.size) > 0.5 or 2 * sum(word.islower() for word in words) <= len(words):
+    if abs(line.size - body.size) > 0.5 or sum(word.islower() for word in words) < max(3, len(words) / 4):
         return False
     close = any(0 < abs(other.baseline - line.baseline) < 1.8 * body.size for other in page.lines)
-    return len(words) > 4 and (close or bool(re.match(r"\d+\. ", line.text)))
+    return close or bool(re.match(r"\d+\. ", line.text))
 
 
 def _repeated(pages: Sequence[Page], body: Body) -> set[int]:

@@ -69,9 +69,10 @@ class Reflow:
         gap = upper.baseline - lower.baseline if upper.page == lower.page else 0
         pitch = self.pitch.get(upper.size, 1.5 * upper.size)
         spaced = gap > 1.2 * pitch
+        mid_number = bool(re.fullmatch(r"\d-\d", upper.text[-2:] + lower.text[0])) and not item
         if lower.text.lower() in _VERSUS:
             return "\n"
-        if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED:
+        if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED or mid_number:
             return " "
         if gap > 1.6 * pitch or (
             self.body.is_inset(upper) and indent < -1 and not self.body.is_inset(lower) and spaced
@@ -80,7 +81,9 @@ class Reflow:
         if ended and (spaced or item or abs(indent) > 1 or upper.size != lower.size or not self._is_full(lines, index)):
             return "\n\n"
         heading = upper.text.isupper() and upper.text[-1].isalpha()
-        if heading or indent > 6 or (item and (spaced or indent < -1)) or not self._is_full(lines, index):
+        in_list = abs(indent) < 0.2 and _ITEM.match(upper.text) and not abbreviated
+        new_item = item and (spaced or indent < -1 or in_list or word[-1].isdigit())
+        if heading or indent > 6 or new_item or not self._is_full(lines, index):
             return "\n\n" if spaced or item or gap > 1.7 * upper.size else "\n"
         return " "
 
