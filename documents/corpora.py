@@ -1,15 +1,14 @@
 """Turn the rows of a corpus, or a caller's strings and mappings, into documents."""
 
-import io
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from gnnrr.documents.decoding import decode_text, parse_json, read_bytes
+from gnnrr.documents.decoding import parse_json
 from gnnrr.documents.document import Content, Document, sha256_of, unreadable
-from gnnrr.documents.errors import InputError, check_length
+from gnnrr.documents.errors import MAX_BYTES, InputError, check_bytes, check_length
 from gnnrr.documents.label_studio import is_task, task_sentences
 from gnnrr.documents.tables import column_key, csv_rows, json_lines, parquet_rows, text_stream
 from gnnrr.inputs_gnnrr import place_sentences
@@ -95,25 +94,27 @@ def row_document(
     return Document(name, source, sha256_of(content.text + given), content.itself, _plain(meta), place)
 
 
-def _json_rows(stream: BinaryIO) -> tuple[str, Iterable[tuple[int, Any]]]:
-    text = decode_text(read_bytes(stream))
-    first, _, rest = text.lstrip().partition("\n")
-    if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
-        return "line", json_lines(io.StringIO(text, newline=""))
-    value = parse_json(text)
+def _json_rows(stream: BinaryIO, suffix: str) -> tuple[str, Iterable[tuple[int, Any]]]:
+    """People give either name to either form, so the start of the text decides."""
+    sample, text = text_stream(stream)
+    first, _, rest = sample.lstrip().partition("\n")
+    by_line = first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+    if not first or (not first.startswith("[") and (by_line or suffix != ".json")):
+        return "line", json_lines(text)
+    whole = text.read(MAX_BYTES + 1)
+    check_bytes(len(whole))
+    value = parse_json(whole)
     return "item", enumerate(value if isinstance(value, list) else [value], 1)
 
 
 def _rows(stream: BinaryIO, suffix: str, columns: Columns) -> tuple[str, Iterable[tuple[int, Any]]]:
-    if suffix == ".json":
-        return _json_rows(stream)
     if suffix == ".parquet":
         return "row", parquet_rows(stream)
     if suffix in (".csv", ".tsv"):
         name = columns.text or "text"
         wanted = f"column {name!r}; name the column of judgments with --text-column"
         return "row", csv_rows(stream, lambda keys: column_key(name) in keys, wanted)
-    return "line", json_lines(text_stream(stream)[1])
+    return _json_rows(stream, suffix)
 
 
 def read_corpus(stream: BinaryIO, suffix: str, name: str, source: str, columns: Columns) -> Iterator[Document]:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from bs4.dammit import UnicodeDammit
 
-from gnnrr.documents.errors import MAX_BYTES, InputError
+from gnnrr.documents.errors import MAX_BYTES, InputError, check_bytes
 
 MAX_DEPTH = 100
 
@@ -29,11 +29,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def read_bytes(stream: BinaryIO) -> bytes:
     data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise InputError(
-            "too_large",
-            f"it is over the limit of {MAX_BYTES // 10**6} MB; split it, or give a corpus as JSONL, CSV or Parquet",
-        )
+    check_bytes(len(data))
     return data
 
 

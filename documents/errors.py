@@ -29,6 +29,12 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        advice = "split it, or give a corpus as JSONL, CSV or Parquet"
+        raise InputError("too_large", f"it is over the limit of {MAX_BYTES // 10**6} MB; {advice}")
+
+
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise InputError("too_large", f"it is over the limit of {MAX_CHARACTERS:,} characters; split it into parts")

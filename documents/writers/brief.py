@@ -1,5 +1,7 @@
 """A short case brief in Markdown, made only of the judgment's own sentences."""
 
+import re
+
 from gnnrr.documents.document import Result
 from gnnrr.documents.escaping import for_markdown
 from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, messages_of, name_of, place_of
@@ -18,6 +20,9 @@ _OTHER_LIMIT = 5
 _OWN_WORDS = ("RPC", "RATIO")
 _ALWAYS_OFFERED = ("RPC", "ISSUE", "RATIO")
 _LIKELIEST = 2
+_OPERATIVE = re.compile(
+    r"\b(?:allow|dismiss|set aside|quash|acquit|convict|uph[oe]ld|reman[dt]|reject|answer|decreed)", re.I
+)
 
 Numbered = tuple[int, Row]
 
@@ -28,13 +33,17 @@ def _reads_alone(row: Row) -> bool:
 
 
 def _choose(rows: list[Numbered], role: str, limit: int) -> list[Numbered]:
-    """Facts and arguments are told from their start, and a decision ends the judgment; the rest go by confidence."""
+    """Reasons go by confidence, and a decision by its operative words and lateness. The rest go in order."""
+    own = [item for item in rows if not item[1]["quoted"]]
+    if role == "ISSUE":  # courts often quote the questions that they admitted, once and early
+        rows = [item for item in rows if not item[1]["quoted"] or item[1]["paragraph"] == rows[0][1]["paragraph"]]
+    elif own:
+        rows = own
 
-    def rank(item: Numbered) -> tuple[bool, bool, bool, float]:
+    def rank(item: Numbered) -> tuple[float, ...]:
         number, row = item
-        order = {"FAC": number, "ARG_PETITIONER": number, "ARG_RESPONDENT": number, "RPC": -number}
-        quoted = row["quoted"] and role != "ISSUE"
-        return not _reads_alone(row), quoted, row["confidence"] < DOUBTFUL, order.get(role, -row["confidence"])
+        order = {"RATIO": (-row["confidence"],), "RPC": (not _OPERATIVE.search(row["text"]), -number)}
+        return not _reads_alone(row), row["confidence"] < DOUBTFUL, *order.get(role, (number,))
 
     return sorted(sorted(rows, key=rank)[:limit], key=lambda item: item[0])
 
