@@ -1,13 +1,14 @@
 """Put a repository's files into a folder, or on the Hub."""
 
 import logging
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from huggingface_hub.utils import validate_repo_id
+from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
 from gnnrr.documents.atomic import atomic_folder
 from gnnrr.documents.errors import UsageError, UserError, first_line
@@ -72,6 +73,8 @@ def push(kind: str, write: Write, repo_id: str, private: bool = False) -> None:
     """Everything goes up in one commit, so a failure leaves the repository as it was."""
     check_can_push(repo_id)
     (repo_type, sdk), api = _REPOSITORIES[kind], HfApi()
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         write(folder, repo_id)

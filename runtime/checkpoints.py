@@ -17,7 +17,7 @@ from gnnrr.documents.atomic import atomic_folder
 from gnnrr.documents.errors import UserError, first_line
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
-from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_transformers
+from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_libraries
 
 BUNDLED = Path(__file__).parent / "bundled"
 CONFIG_FILE = "config.json"
@@ -78,8 +78,10 @@ def load_checkpoint(name: str | Path = "bundled") -> Checkpoint:
     """Open `bundled`, a folder or a Hub repository, with the installed code and never the checkpoint's."""
     folder = BUNDLED if name == "bundled" else Path(name)
     try:
-        with quiet_transformers():
-            return _load_slim(folder) if (folder / SLIM_WEIGHTS).exists() else _load_whole(str(name))
+        if (folder / SLIM_WEIGHTS).exists():
+            return _load_slim(folder)
+        with quiet_libraries(bars=not folder.exists()):
+            return _load_whole(str(name))
     except UserError:
         raise
     except LOAD_ERRORS as error:
@@ -97,7 +99,7 @@ def _write_record(record: dict[str, Any], folder: Path) -> None:
 
 def write_whole(checkpoint: Checkpoint, folder: Path) -> None:
     """Write the weights, the processor, the remote code and the record into a staging folder."""
-    with quiet_transformers():
+    with quiet_libraries():
         checkpoint.model.save_pretrained(folder)
         checkpoint.processor.save_pretrained(folder)
     _write_record(checkpoint.record, folder)

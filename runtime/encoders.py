@@ -1,12 +1,14 @@
 """Fetch a public encoder, and build a model on it."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub.errors import HFValidationError, StrictDataclassError
+from huggingface_hub.utils import logging as hub_logging
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import logging as transformers_logging
@@ -17,16 +19,20 @@ LOAD_ERRORS = (OSError, ValueError, RuntimeError, SafetensorError, HFValidationE
 
 
 @contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Hide the progress bars, and the report on the layers and heads that we leave out on purpose."""
-    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
+def quiet_libraries(bars: bool = False) -> Iterator[None]:
+    """Hide the retries of a request, and the report on the layers and heads that we leave out on purpose."""
+    levels = {library: library.get_verbosity() for library in (transformers_logging, hub_logging)}
+    hide_bars = transformers_logging.is_progress_bar_enabled() and not (bars and sys.stderr.isatty())
+    for library in levels:
+        library.set_verbosity_error()
+    if hide_bars:
+        transformers_logging.disable_progress_bar()
     try:
         yield
     finally:
-        transformers_logging.set_verbosity(verbosity)
-        if bars:
+        for library, level in levels.items():
+            library.set_verbosity(level)
+        if hide_bars:
             transformers_logging.enable_progress_bar()
 
 
@@ -41,9 +47,12 @@ def _load(name: str, layers: int, **options: Any) -> tuple[PreTrainedModel, PreT
 
 
 def load_encoder(name: str, revision: str | None, layers: int) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """The encoder's first `layers` (all, if 0) and its tokenizer, from safetensors only."""
+    """The encoder's first `layers` (all, if 0) and its tokenizer, from huggingface_hub.utils import logging as hub_logging
+    from safetensors only."""
+    with suppress(*LOAD_ERRORS), quiet_libraries():  # what is in the cache needs no network
+        return _load(name, layers, revision=revision, trust_remote_code=False, local_files_only=True)
     try:
-        with quiet_transformers():
+        with quiet_libraries(bars=True):
             return _load(name, layers, revision=revision, trust_remote_code=False)
     except LOAD_ERRORS as error:
         if Path(name).is_dir():

@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from gnnrr.documents.document import sha256_of
 from gnnrr.documents.errors import UserError
 from gnnrr.documents.labelled import LabelledDocument
+from gnnrr.runtime.encoders import quiet_libraries
 from gnnrr.training.builder import BUILD_FILES, HUB_CORPUS, Judgment, RhetoricalRoles
 
 _BUILD_DIGESTS = {
@@ -29,7 +30,8 @@ _DUPLICATE_SHARE = 0.2
 
 def download_build(split: str) -> Path:
     try:
-        return Path(hf_hub_download(HUB_CORPUS, BUILD_FILES[split], repo_type="dataset"))
+        with quiet_libraries(bars=True):
+            return Path(hf_hub_download(HUB_CORPUS, BUILD_FILES[split], repo_type="dataset"))
     except Exception as error:
         raise UserError(
             f"could not download {BUILD_FILES[split]} from the Hub data set {HUB_CORPUS} ({type(error).__name__}); "

@@ -43,8 +43,8 @@ class TrainingSettings:
 
     def __post_init__(self) -> None:
         for name in ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps"):
-            if getattr(self, name) <= 0:
-                raise ValueError(f"{name} must be positive")
+            if not (isinstance(value := getattr(self, name), int | float) and value > 0):
+                raise ValueError(f"{name} must be a positive number")
         for name in ("held_out", "warmup"):
             if not 0 <= getattr(self, name) < 1:
                 raise ValueError(f"{name} must be at least 0 and below 1")
