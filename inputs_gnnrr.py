@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Real
 from typing import Any
 
 from .entities_gnnrr import Mention, entity_key
@@ -19,8 +19,9 @@ class Sentence:
 
 
 def checked_span(span: Mapping[str, Any], length: int, what: str) -> tuple[int, int]:
-    start, end = span.get("start"), span.get("end")
-    if not (isinstance(start, Integral) and isinstance(end, Integral) and 0 <= int(start) <= int(end) <= length):
+    start, end = span.get("start", -1), span.get("end", -1)
+    whole = all(isinstance(offset, Real) and offset % 1 == 0 for offset in (start, end))  # pandas writes 9 as 9.0
+    if not (whole and 0 <= start <= end <= length):
         raise ValueError(f"{what} runs from {start!r} to {end!r}, which is not a span of its {length} characters")
     return int(start), int(end)
 

@@ -47,8 +47,7 @@ def _load(name: str, layers: int, **options: Any) -> tuple[PreTrainedModel, PreT
 
 
 def load_encoder(name: str, revision: str | None, layers: int) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """The encoder's first `layers` (all, if 0) and its tokenizer, from huggingface_hub.utils import logging as hub_logging
-    from safetensors only."""
+    """The encoder's first `layers` (all, if 0) and its tokenizer, from safetensors only."""
     with suppress(*LOAD_ERRORS), quiet_libraries():  # what is in the cache needs no network
         return _load(name, layers, revision=revision, trust_remote_code=False, local_files_only=True)
     try:

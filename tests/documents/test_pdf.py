@@ -123,7 +123,8 @@ def test_footnotes_and_their_marks_move_out():
 
 
 def test_a_footnote_runs_on_to_the_next_page():
-    start = "The other view was taken in a long line of cases that we need not set out, since all of them turn on the words of the"
+    start = "The other view was taken in a long line of cases that we need not set out, "
+    start += "since all of them turn on the words of the"
     pdf = Pdf().paragraph(PARAGRAPHS[0]).marked("That is one view.", "1").put(f"1 {start}", y=80, size=9.5).turn()
     content = read_pdf(pdf.paragraph(PARAGRAPHS[1]).put("older Act.", y=80, size=9.5).bytes())
     assert [note["text"] for note in content.footnotes] == [f"{start} older Act."]

@@ -113,7 +113,7 @@ def test_label_studio_sentences_are_those_of_the_first_live_annotation(read):
             **fields,
         }
 
-    annotations = [annotation((0, 2), was_cancelled=True), annotation((4, 9), (0, 4)), annotation((0, 9))]
+    annotations = [annotation((0, 2), was_cancelled=True), annotation((4, 9.0), (0, 4)), annotation((0, 9))]
     tasks = [
         {"id": 5, "data": {"text": "One. Two."}, "meta": {"group": "Tax"}, "annotations": given}
         for given in (annotations, [annotation()], [])
@@ -127,14 +127,16 @@ def test_label_studio_sentences_are_those_of_the_first_live_annotation(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16"])
 def test_a_web_page(read, encoding):
-    page = f"""<!DOCTYPE html><html><head><meta charset="{encoding}"><title>Site</title><style>p {{}}</style></head><body>
+    page = f"""<!DOCTYPE html><html><head><meta charset="{encoding}"><title>Site</title>
+      <style>p {{}}</style></head><body>
       <header>Login</header><nav>Search</nav><script>track()</script><div style="display: none">Advert</div>
       <h1>Ram v. State</h1><ol start="4"><li><p>The <b>app</b>ellant’s
       plea &amp; <!-- note -->reply.</p></li><li>It reads:<blockquote>No suit<br>shall lie.</blockquote></li></ol>
       <table><tr><td>Fine</td><td>Rs. 5</td></tr></table><pre>A  B\nC</pre><footer>Copyright</footer></body></html>"""
     content = read("a.html", page.encode(encoding))[0].read()
     assert content.text == (
-        "Ram v. State\n\n4. The appellant’s plea & reply.\n\n5. It reads:\n\nNo suit\nshall lie.\n\nFine Rs. 5\n\nA  B\nC"
+        "Ram v. State\n\n4. The appellant’s plea & reply.\n\n5. It reads:\n\n"
+        "No suit\nshall lie.\n\nFine Rs. 5\n\nA  B\nC"
     )
     assert [content.text[a:b].strip() for a, b in content.block_quotes] == ["No suit\nshall lie."]
 
@@ -158,7 +160,8 @@ def test_a_word_file_with_automatic_numbers_changes_a_table_and_a_footnote(read)
         document.add_paragraph("Dismissed.", "List Number")
 
     link = '<Relationship Id="n" Target="footnotes.xml" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes"/>'
-    notes = f'<w:footnotes {w}><w:footnote w:id="2"><w:p><w:r><w:t>Act 5 of 1908</w:t></w:r></w:p></w:footnote></w:footnotes>'
+    note = '<w:footnote w:id="2"><w:p><w:r><w:t>Act 5 of 1908</w:t></w:r></w:p></w:footnote>'
+    notes = f"<w:footnotes {w}>{note}</w:footnotes>"
     changes = {
         "word/footnotes.xml": lambda _: notes,
         "word/_rels/document.xml.rels": lambda old: old.replace(b"</Rel", link.encode() + b"</Rel"),

@@ -102,7 +102,8 @@ def test_without_an_issue_or_a_ratio_the_likeliest_are_offered_as_doubtful():
         ("Was it in time?", "ANALYSIS", scores(ISSUE=0.3)), ("It was a day late.", "ANALYSIS", scores(RATIO=0.2))
     )
     assert re.search(
-        r"## Issues\n\n.*\n\n- Was it in time\? \*\(sentence 1; doubtful\)\*\n\n## Reasons\n\n.*\n\n- It was a day late",
+        r"## Issues\n\n.*\n\n- Was it in time\? \*\(sentence 1; doubtful\)\*\n\n"
+        r"## Reasons\n\n.*\n\n- It was a day late",
         text,
     )
 
