@@ -13,7 +13,7 @@ CHECKPOINT_VERSION = 1
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size"
 ).split()
 
 
@@ -34,6 +34,7 @@ class GnnrrConfig(PreTrainedConfig):
         graph: "entity" for the word graph, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
         entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
+        entity_types: The types that the learned tagger marks. Without them there is none, and patterns stand in.
         label_shift: Predict whether the role changes after each sentence.
         contrastive: Add the supervised contrastive loss.
         contrastive_groups, contrastive_draws: B and k of algorithm 1.
@@ -67,6 +68,10 @@ class GnnrrConfig(PreTrainedConfig):
     graph_ffn_size: int = 512
     share_graph_layers: bool = True
     entity_edges: Literal["star", "clique"] = "star"
+
+    entity_types: list[str] | None = None
+    tagger_size: int = 128
+    tagger_dropout: float | int = 0.3
 
     label_shift: bool = True
     shift_lstm_size: int = 512

@@ -1,49 +1,58 @@
-"""Find mentions of legal entities with patterns: provisions, citations, witnesses and parties."""
+"""Mentions of legal entities, and the patterns that find the regular ones or stand in for the learned tagger."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .text_gnnrr import BLANK_LINE, LINE_BREAK, normalise
+from .text_gnnrr import BLANK_LINE, LINE_BREAK, NormalText
 
 
 @dataclass(frozen=True)
 class Mention:
-    """A span of the user's text. Mentions that share a key name the same entity."""
+    """A span of a text. Mentions that share a key name the same entity."""
 
     start: int
     end: int
     type: str
-    keys: tuple[str, ...]
+    keys: tuple[str, ...] = ()
 
 
-# Every repetition is bounded, which keeps the search linear.
-_NUMBER = r"\d{1,4}(?:-?[A-Z]{1,2}\b)?(?: ?\(\w{1,4}\)){0,4}(?![\w/]|\.\d)"
-_PROVISION = re.compile(
-    r"(?<![\w.'/])(?:(?P<section>(?i:sections?|secs?\.?|u/ss?\.?)|[Ss]s?\.)|(?P<article>(?i:articles?|arts?\.))"
-    rf"|(?P<rule>(?i:rules?))) ?(?P<numbers>{_NUMBER}(?:(?:, ?| ?/ ?| and | & | or ){_NUMBER}){{0,12}})"
+# Every repetition is bounded, which keeps each search linear.
+_NUMBER = r"\d{1,4}(?:-?[A-Z]{1,3}\b|(?<=\d)[a-z]\b)?(?: ?\(\w{1,4}\)){0,4}(?!\w|[./]\d\d?[./]\d|\.\d)"
+_NUMBERS = rf"{_NUMBER}(?:(?: ?[,/] ?|,? (?:and|&|or) ){_NUMBER}){{0,12}}"
+_ORDER = r"(?i:order|o\.) ?(?P<order>\d{1,2}|(?i:[ivxl]{1,7}))(?P<order_letter>-?A)?,? (?i:rules?|rr?\.?)"
+PROVISION = re.compile(
+    rf"(?<![\w.'])(?:{_ORDER}|(?P<Section>(?i:sections?|secs?\.?|(?<=u/)ss?\.?|ss?\.))"
+    rf"|(?P<Article>(?i:articles?|arts?\.))"
+    rf"|(?P<Rule>(?i:rules?))|(?P<Regulation>(?i:regulations?)))(?<![-a-z]section) ?(?P<numbers>{_NUMBERS})"
 )
-_PROVISION_NUMBER = re.compile(r"(?<![(\w])\d+(?:-?[A-Z]{1,2}\b)?")
+MAIN_CODE = re.compile(
+    r"(?<![\w.])(?:(?i:I\.? ?P\.? ?C|Cr\.? ?P\.? ?C|C\.?P\.?C|BNSS?)|B\.?N\.?S\.?S|B\.?N\.?S|B\.?S\.?A)"
+    r"(?!\w)(?:(?<=\.[A-Z])\.)?"
+    r"|(?i:\b(?:Indian Penal Code|Code of (?:Criminal|Civil) Procedure|Constitution of India"
+    r"|Bharatiya (?:Nyaya Sanhita|Nagarik Suraksha Sanhita|Sakshya Adhiniyam))\b)(?:,? (?:18|19|20)\d\d\b)?"
+)
 _REPORTER = r"(?:S\.? ?C\.? ?[CR]|I\.?T\.?R|S\.?T\.?C|E\.?L\.?T|Cri?\.? ?L\.?J|INSC|SCALE)\.?"
 _YEAR = r"[(\[]?(?:19|20)\d\d[)\]]?"
-_CITATION = re.compile(
+CITATION = re.compile(
     rf"(?<!\w)(?:A\.?I\.?R\.? ?{_YEAR} [A-Z][A-Za-z. ]{{1,12}}? ?\d{{1,5}}"
     rf"|(?:{_YEAR} ?(?:\(?\d{{1,3}}\)? )?|\d{{1,3}} ){_REPORTER} ?\d{{1,5}})\b"
 )
-_WITNESS = re.compile(r"\b[PDC]\.? ?W\.? ?-? ?\d{1,3}\b")
+VERSUS = re.compile(r"(?<![A-Za-z])(?:(?i:versus|v/s\.?|vs\.?)|v\.|v(?= )|(?<= )V\.(?= [A-Z][a-z]))(?![a-z])")
+
 _NAME = r"(?:[A-Z]\. ?){0,4}[A-Z][A-Za-z]{2,20}(?: [A-Z][A-Za-z]{2,20}){0,3}"
+_PARTY = rf"(?!In |See ){_NAME}(?: of {_NAME})?(?: (?:&|and) (?:Ors|Anr)\.)?"
+_CASE = re.compile(rf"\b{_PARTY} (?:v|vs|Vs)\.? {_PARTY}")
 _TITLED = re.compile(rf"\b(?:(?P<firm>M/[Ss])|Mrs?|Ms|Dr|Sh?ri|Smt)(?:\. ?| )(?P<name>{_NAME})\b")
+_WITNESS = re.compile(r"\b[PDC]\.? ?W\.? ?-? ?\d{1,3}\b")
 
 _CAUSE_TITLE_LENGTH = 3000
-_VERSUS = re.compile(r"(?<!\w)-?(?:versus|v/s\.?|vs\.?|v\.)-?(?!\w)", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
     r"\b(?:appellant|petitioner|respondent|applicant|accused|plaintiff|defendant|complainant)(?:s|\(s\))?(?!\w):?"
     r"|(?:&|\band) (?:ors|anr|others|another)\b|\bon \d.*|\.{2,}|^\W*\d+\.|\bm/s\b",
     re.IGNORECASE,
 )
-_ADDRESS = re.compile(
-    r"\d|\b(?:adv|advocates?|dist|district|taluka?|road|street|nagar|[rswd]/o|by|through)\b", re.IGNORECASE
-)
+_ADDRESS = re.compile(r"\d|\b(?:adv|advocates?|dist|district|taluka?|road|street|nagar|[rswd]/o|by|through)\b", re.I)
 
 
 def entity_key(kind: str, name: str) -> str:
@@ -51,10 +60,25 @@ def entity_key(kind: str, name: str) -> str:
     return f"{kind}:{''.join(filter(str.isalnum, name.casefold()))}"
 
 
+def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
+    """In order. Of two that overlap the earlier stays, and of two that start together the longer."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    return kept
+
+
+def legislation(flat: str) -> list[Mention]:
+    """Provisions and the main codes, whose forms are regular enough to add to what a tagger finds."""
+    kinds = (("PROVISION", PROVISION), ("STATUTE", MAIN_CODE))
+    found = (Mention(*match.span(), kind) for kind, pattern in kinds for match in pattern.finditer(flat))
+    return without_overlaps(found)
+
+
 def _party_names(text: str) -> Iterator[tuple[str, str]]:
     """The nearest name on each side of the cause title's "versus"."""
-    versus = _VERSUS.search(text, 0, _CAUSE_TITLE_LENGTH)
-    if not versus:
+    if not (versus := VERSUS.search(text, 0, _CAUSE_TITLE_LENGTH)):
         return
     before = text[: versus.start()].replace(BLANK_LINE, LINE_BREAK).split(LINE_BREAK)[:-4:-1]
     after = text[versus.end() : versus.end() + 300].replace(BLANK_LINE, LINE_BREAK).split(LINE_BREAK)[:3]
@@ -65,29 +89,15 @@ def _party_names(text: str) -> Iterator[tuple[str, str]]:
             yield side, name
 
 
-def _candidates(text: str, flat: str) -> Iterator[Mention]:
-    for side, name in _party_names(text):
-        for match in re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", flat, re.IGNORECASE):
-            yield Mention(*match.span(), side, (entity_key("name", name),))
-    for match in _PROVISION.finditer(flat):
-        kind = next(kind for kind in ("section", "article", "rule") if match[kind])
-        keys = (entity_key(kind, number) for number in _PROVISION_NUMBER.findall(match["numbers"]))
-        yield Mention(*match.span(), "PROVISION", tuple(dict.fromkeys(keys)))
-    for match in _CITATION.finditer(flat):
-        yield Mention(*match.span(), "PRECEDENT", (entity_key("citation", match[0]),))
-    for match in _WITNESS.finditer(flat):
-        yield Mention(*match.span(), "WITNESS", (entity_key("witness", match[0]),))
-    for match in _TITLED.finditer(flat):
-        kind = "ORG" if match["firm"] else "OTHER_PERSON"
-        yield Mention(*match.span("name"), kind, (entity_key("name", match["name"]),))
-
-
-def find_mentions(text: str) -> list[Mention]:
-    """Mentions in order, none overlapping: the earliest wins, then the longest."""
-    normal = normalise(text)
-    kept: list[Mention] = []
-    for mention in sorted(_candidates(normal.text, normal.flat), key=lambda m: (m.start, -m.end)):
-        if not kept or mention.start >= kept[-1].end:
-            kept.append(mention)
-    spans = normal.to_original([(mention.start, mention.end) for mention in kept]).tolist()
-    return [Mention(start, end, mention.type, mention.keys) for (start, end), mention in zip(spans, kept, strict=True)]
+def match_patterns(normal: NormalText) -> list[Mention]:
+    """What a model without a tagger finds, in the offsets of `normal`."""
+    flat = normal.flat
+    found = legislation(flat)
+    for side, name in _party_names(normal.text):
+        found += [Mention(*match.span(), side) for match in re.finditer(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", flat)]
+    for kind, pattern in (("PRECEDENT", _CASE), ("PRECEDENT", CITATION), ("WITNESS", _WITNESS)):
+        found += [Mention(*match.span(), kind) for match in pattern.finditer(flat)]
+    found += [
+        Mention(*match.span("name"), "ORG" if match["firm"] else "OTHER_PERSON") for match in _TITLED.finditer(flat)
+    ]
+    return without_overlaps(found)

@@ -22,14 +22,18 @@ from .configuration_gnnrr import GnnrrConfig
 from .contrastive_gnnrr import ContrastiveLoss
 from .crf_gnnrr import DocumentCRF
 from .data_collator import entity_edges
-from .entities_gnnrr import Mention, find_mentions
+from .entities_gnnrr import Mention
 from .features_gnnrr import SURFACE_SIZE
 from .layers_gnnrr import AttentionPooling, BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
-from .segments_gnnrr import length_buckets, owners_of
+from .linking_gnnrr import find_mentions
+from .segments_gnnrr import cut_pieces, length_buckets, owners_of, word_means
+from .tagger_gnnrr import EntityTagger
+from .text_gnnrr import normalise
 
 # Sub-words in one call of the encoder. A CPU gains nothing from more, and loses its cache.
 _ENCODER_BATCH = {"cpu": 2048}
 _ACCELERATOR_BATCH = 16384
+_PIECE_TOKENS = 32768
 
 
 @dataclass
@@ -85,7 +89,7 @@ class WordGraph(nn.Module):
 
     def forward(self, tokens: Tensor, word_of_token: Tensor, edges: Tensor) -> Tensor:
         """(tokens, size), (tokens,), (2, edges) -> (words, size)."""
-        words = scatter(tokens, word_of_token + 1, reduce="mean")[1:]  # row 0 takes the special tokens
+        words = word_means(tokens, word_of_token)
         for round_ in range(self.rounds):
             words = self.layers[round_ % len(self.layers)](words, edges)
         return words
@@ -125,6 +129,8 @@ class GnnrrModel(PreTrainedModel):
         self.role_crf = DocumentCRF(len(config.roles))
         if config.contrastive:
             self.contrastive = ContrastiveLoss(config, width)
+        if config.entity_types:
+            self.tagger = EntityTagger(config)
         self.post_init()
         self.train()
 
@@ -142,10 +148,12 @@ class GnnrrModel(PreTrainedModel):
             super()._init_weights(module)
 
     def train(self, mode: bool = True) -> Self:
-        """Loading thaws every parameter and then calls `eval`, so this is the place to freeze the encoder."""
+        """Loading thaws every parameter and then calls `eval`, so this is the place to freeze."""
         super().train(mode)
         if self.config.freeze_encoder:
             self.encoder.requires_grad_(False).eval()
+        if self.config.entity_types:  # it learns from its own corpus, beforehand
+            self.tagger.requires_grad_(False).eval()
         return self
 
     def encode(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
@@ -157,16 +165,31 @@ class GnnrrModel(PreTrainedModel):
             states[index[mask]] = encoded[mask].to(states.dtype)
         return states
 
+    def _tag(
+        self, text: str, states: Tensor, word_of_token: Tensor, word_spans: Tensor, words_per_sentence: Tensor
+    ) -> list[tuple[int, int, str]]:
+        """The tagger's spans in one piece of a document."""
+        if not len(word_spans):
+            return []
+        offset, words = int(word_spans.min()), word_means(states.detach(), word_of_token)
+        normal = normalise(text[offset : int(word_spans.max())])
+        spans = self.tagger.tag(normal, words, word_spans - offset, words_per_sentence)
+        return [(offset + start, offset + end, kind) for start, end, kind in spans]
+
     def _link_entities(
-        self, texts: Sequence[str], given: Sequence[Sequence[Mention] | None], word_spans: Sequence[Tensor]
+        self,
+        texts: Sequence[str],
+        given: Sequence[Sequence[Mention] | None],
+        tagged: Sequence[list[tuple[int, int, str]]],
+        word_spans: Sequence[Tensor],
     ) -> tuple[list[Sequence[Mention]], Tensor]:
         """Every document's mentions, and the edges of those that the collator was not given."""
         mentions, edges, first_word = [], [], 0
-        for text, known, spans in zip(texts, given, word_spans, strict=True):
-            found = find_mentions(text) if known is None else []
+        for text, known, spans, words in zip(texts, given, tagged, word_spans, strict=True):
+            found = find_mentions(text, spans if self.config.entity_types else None) if known is None else []
             mentions.append(known or found)
-            edges.append(first_word + entity_edges(found, spans, self.config.entity_edges))
-            first_word += len(spans)
+            edges.append(first_word + entity_edges(found, words, self.config.entity_edges))
+            first_word += len(words)
         return mentions, torch.cat(edges, dim=1)
 
     def forward(
@@ -186,19 +209,31 @@ class GnnrrModel(PreTrainedModel):
         encoder_states: Tensor | None = None,
     ) -> GnnrrOutput:
         config, lengths = self.config, sentences_per_document
-        if encoder_states is None:
+        if encoder_states is None and len(input_ids) <= _PIECE_TOKENS:
             encoder_states = self.encode(input_ids, tokens_per_window)
-        encoder_states = encoder_states.to(self.role_classifier.weight.dtype)
-        words_per_document = scatter(words_per_sentence, owners_of(lengths)).tolist()
-        linked, found_edges = self._link_entities(texts, mentions, word_spans.split(words_per_document))
 
-        tokens, sentences = self.sentence_encoder(encoder_states, tokens_per_sentence, surface)
+        # The encoder's states are wide, so a long document goes through in pieces, and only what is made of them stays.
+        read, tagged = [], [list[tuple[int, int, str]]() for _ in texts]
+        for piece in cut_pieces(lengths, tokens_per_sentence, tokens_per_window, words_per_sentence, _PIECE_TOKENS):
+            if encoder_states is None:
+                states = self.encode(input_ids[piece.tokens], tokens_per_window[piece.windows])
+            else:
+                states = encoder_states[piece.tokens].to(self.role_classifier.weight.dtype)
+            read.append(self.sentence_encoder(states, tokens_per_sentence[piece.sentences], surface[piece.sentences]))
+            if config.entity_types and mentions[piece.document] is None:
+                own_words = (word_of_token[piece.tokens] - piece.words.start).clamp(min=-1)
+                words = own_words, word_spans[piece.words], words_per_sentence[piece.sentences]
+                tagged[piece.document] += self._tag(texts[piece.document], states, *words)
+        tokens, sentences = (torch.cat(parts) for parts in zip(*read, strict=True))
+        words_per_document = scatter(words_per_sentence, owners_of(lengths)).tolist()
+        linked, found_edges = self._link_entities(texts, mentions, tagged, word_spans.split(words_per_document))
+
         sentences = self.dropout(sentences)
         context = self.context(sentences, lengths)
         parts = [context]
         if config.graph != "none":
-            words = self.graph(tokens, word_of_token, torch.cat([edges, found_edges.to(edges.device)], dim=1))
-            parts.append(self.word_attention(context, words, owners_of(words_per_sentence)))
+            nodes = self.graph(tokens, word_of_token, torch.cat([edges, found_edges.to(edges.device)], dim=1))
+            parts.append(self.word_attention(context, nodes, owners_of(words_per_sentence)))
         if config.label_shift:
             shift_states = self.shift_encoder(sentences, lengths)
             parts.insert(0, shift_states)

@@ -6,7 +6,7 @@ from typing import Any
 from transformers import Pipeline
 
 from .inputs_gnnrr import read_document
-from .results_gnnrr import Result, label_text
+from .results_gnnrr import Result, label_prepared, prepare
 
 PIPELINE_TASK = "rhetorical-roles"
 
@@ -44,7 +44,16 @@ class RhetoricalRolesPipeline(Pipeline):
         return {"text": text, "sentences": sentences, "mentions": mentions}
 
     def _forward(self, input_tensors: dict[str, Any], **options: Any) -> Any:
-        return label_text(self.model, self.processor, **input_tensors, **options)
+        if not input_tensors["sentences"] and not input_tensors["text"].strip():
+            warnings = [{"code": "empty", "message": "there is no text to label"}]
+            return {
+                "text": input_tensors["text"],
+                "sentences": [],
+                "segments": [],
+                "entities": [],
+                "warnings": warnings,
+            }
+        return label_prepared(self.model, self.processor, prepare(self.processor, **input_tensors), **options)
 
     def postprocess(self, model_outputs: Any, **_: Any) -> Result:
         return model_outputs

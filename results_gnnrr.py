@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import torch
 
+from .features_gnnrr import DocumentFeatures
 from .inputs_gnnrr import Sentence
 from .paragraphs_gnnrr import find_paragraphs
 from .quotations_gnnrr import Quotations
@@ -54,27 +56,35 @@ def segments_of(sentences: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     return [{"start": run[0]["start"], "end": max(s["end"] for s in run), "role": run[0]["role"]} for run in runs]
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """All that can be done for a document before the model runs."""
+
+    sentences: Sequence[Sentence]
+    features: DocumentFeatures
+
+
+def prepare(
+    processor: Any, text: str, sentences: Sequence[Sentence] | None = None, mentions: Sequence[Any] | None = None
+) -> Prepared:
+    if sentences is None:
+        sentences = [Sentence(*span) for span in split_sentences(text)]
+    return Prepared(sentences, processor.encode(text, [vars(sentence) for sentence in sentences], mentions))
+
+
 @torch.no_grad()
-def label_text(
+def label_prepared(
     model: Any,
     processor: Any,
-    text: str,
-    sentences: Sequence[Sentence] | None = None,
+    prepared: Prepared,
     *,
-    mentions: Sequence[Any] | None = None,
     scores: bool = False,
     page_starts: Sequence[int] | None = None,
     block_quotes: Sequence[Span] = (),
 ) -> Result:
     """Label one document by itself, so that nothing else in a batch can change its last digit."""
-    if sentences is None:
-        sentences = [Sentence(*span) for span in split_sentences(text)]
-    if not sentences:
-        warning = {"code": "empty", "message": "there is no text to label"}
-        return {"text": text, "sentences": [], "segments": [], "entities": [], "warnings": [warning]}
-
-    batch = processor(text, sentences=[vars(sentence) for sentence in sentences], mentions=mentions)
-    outputs = model(**batch.to(model.device))
+    text, sentences, batch = prepared.features.text, prepared.sentences, processor.collator([prepared.features])
+    outputs = model(**{k: v.to(model.device) if isinstance(v, torch.Tensor) else v for k, v in batch.items()})
     roles, marginals = model.config.roles, model.role_crf.marginals(outputs.logits).tolist()
     places = locate(text, [(sentence.start, sentence.end) for sentence in sentences], block_quotes)
 
@@ -88,13 +98,13 @@ def label_text(
             "end": sentence.end,
             "text": text[sentence.start : sentence.end],
             "role": roles[role],
-            "confidence": round(chances[role], 6),
+            "confidence": round(chances[role], 5),
             "page": bisect_right(page_starts, sentence.start) if page_starts else None,
             "paragraph": paragraph,
             "quoted": quoted,
         }
         if scores:
-            row["scores"] = {name: round(chance, 6) for name, chance in zip(roles, chances, strict=True)}
+            row["scores"] = {name: round(chance, 5) for name, chance in zip(roles, chances, strict=True)}
         rows.append(row)
     entities = [
         {"start": m.start, "end": m.end, "text": text[m.start : m.end], "type": m.type, "keys": list(m.keys)}

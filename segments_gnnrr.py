@@ -1,6 +1,7 @@
 """Work on sequences of different lengths that lie end to end in one tensor."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -13,6 +14,15 @@ def starts_of(lengths: Tensor) -> Tensor:
 def owners_of(lengths: Tensor) -> Tensor:
     """For each element, the number of its sequence: [2, 1] -> [0, 0, 1]."""
     return torch.repeat_interleave(lengths)
+
+
+def word_means(tokens: Tensor, word_of_token: Tensor) -> Tensor:
+    """Each word as the mean of its sub-words (eq. 4): (tokens, size), (tokens,) -> (words, size)."""
+    rows = word_of_token + 1  # row 0 takes the special tokens
+    counts = rows.bincount()
+    return (tokens.new_zeros(len(counts), tokens.shape[1]).index_add(0, rows, tokens) / counts[:, None].clamp(min=1))[
+        1:
+    ]
 
 
 def length_buckets(lengths: Tensor, max_elements: int, min_fill: float) -> Iterator[tuple[Tensor, Tensor]]:
@@ -32,3 +42,36 @@ def length_buckets(lengths: Tensor, max_elements: int, min_fill: float) -> Itera
         steps, size = torch.arange(longest, device=lengths.device), sizes[first:last, None]
         yield starts[first:last, None] + steps.minimum(size - 1), steps < size
         first = last
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A run of whole sentences of one document, as slices of a batch's tensors."""
+
+    document: int
+    sentences: slice
+    windows: slice
+    tokens: slice
+    words: slice
+
+
+def cut_pieces(
+    sentences_per_document: Tensor,
+    tokens_per_sentence: Tensor,
+    tokens_per_window: Tensor,
+    words_per_sentence: Tensor,
+    max_tokens: int,
+) -> Iterator[Piece]:
+    """Cut each document about every `max_tokens`, counted from its own start, so that its batch does not matter."""
+    documents, token_starts = owners_of(sentences_per_document), starts_of(tokens_per_sentence)
+    within = token_starts - token_starts[starts_of(sentences_per_document)][documents]
+    keys, sizes = torch.stack([documents, within // max_tokens]).unique_consecutive(dim=1, return_counts=True)
+    last = sizes.cumsum(0) - 1
+    token_ends = tokens_per_sentence.cumsum(0)[last]
+    window_ends = torch.searchsorted(tokens_per_window.cumsum(0), token_ends) + 1
+    starts = [0, 0, 0, 0]
+    for document, *ends in torch.stack(
+        [keys[0], last + 1, window_ends, token_ends, words_per_sentence.cumsum(0)[last]]
+    ).T.tolist():
+        yield Piece(document, *map(slice, starts, ends))
+        starts = ends

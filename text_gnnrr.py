@@ -35,7 +35,7 @@ def _fold(character: str) -> str:
     return unicodedata.normalize("NFKC", character)
 
 
-def _code_points(text: str) -> NDArray[np.uint32]:
+def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 
 
@@ -69,8 +69,8 @@ def normalise(text: str) -> NormalText:
     folds = {ord(character): _fold(character) for character in set(text)}
     widths = np.zeros(max(folds, default=0) + 1, dtype=np.int64)
     widths[list(folds)] = [len(fold) for fold in folds.values()]
-    origin = np.repeat(np.arange(len(text)), widths[_code_points(text)])
-    codes = _code_points(text.translate(folds)).copy()
+    origin = np.repeat(np.arange(len(text)), widths[code_points(text)])
+    codes = code_points(text.translate(folds)).copy()
 
     breaks = codes == ord("\n")
     blank = breaks | (codes == ord(" "))

@@ -20,6 +20,12 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     add("--train-file", type=Path, metavar="F", help="labelled judgments (default: BUILD, from the Hub)")
     add("--validation-file", type=Path, metavar="F", help="stop early by these (default: held-out training documents)")
+    add(
+        "--entity-file",
+        type=Path,
+        metavar="F",
+        help="train the entity tagger on these texts (default: keep one that fits)",
+    )
     add("--output-dir", type=Path, default=Path("runs/gnnrr"), metavar="DIR", help="default: %(default)s")
     add(
         "--cache-dir", type=Path, metavar="DIR", help="for a frozen encoder's states (default: in Hugging Face's cache)"

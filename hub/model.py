@@ -83,6 +83,7 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
         encoder=encoder if on_hub else None,
         runs=runs[::-1],
         results=results,
+        tagger=next(filter(None, (run.get("tagger") for run in runs)), None),
         from_build=from_build,
         only_build=bool(runs) and all(run["data"]["corpus"] for run in runs),
         requirements=_REQUIREMENTS,

@@ -1,5 +1,6 @@
 """A cache of a frozen encoder's states, so that it reads each training document once, not once an epoch."""
 
+import logging
 from collections.abc import Iterable
 from copy import deepcopy
 from pathlib import Path
@@ -7,12 +8,15 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from tqdm.auto import tqdm
 
 from gnnrr.documents.atomic import atomic_file
 from gnnrr.features_gnnrr import DocumentFeatures
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.runtime.checkpoints import digest_tensors
 from gnnrr.runtime.devices import set_precision
+
+logger = logging.getLogger(__name__)
 
 
 class StateCache:
@@ -39,10 +43,14 @@ class StateCache:
         return load_file(self._path(document))["states"]
 
     @torch.no_grad()
-    def fill(self, documents: Iterable[DocumentFeatures], device: torch.device) -> None:
-        model = deepcopy(self.model).to(device).eval()  # the checkpoint's own encoder stays in fp32
+    def fill(self, documents: Iterable[DocumentFeatures]) -> None:
+        """Encode those that are missing, on the model's device."""
+        if not (missing := [document for document in documents if document not in self]):
+            return
+        logger.info("encoding %d documents into %s", len(missing), self.folder)
+        model = deepcopy(self.model).eval()  # the checkpoint's own encoder stays in fp32
         set_precision(model.encoder, self.precision)
-        for document in documents:
-            states = model.encode(document.input_ids.to(device), document.tokens_per_window.to(device))
+        for document in tqdm(missing, "encoding", unit="document", disable=None):
+            states = model.encode(document.input_ids.to(model.device), document.tokens_per_window.to(model.device))
             with atomic_file(self._path(document)) as path:
                 save_file({"states": states.half().cpu()}, path)

@@ -15,6 +15,15 @@ from gnnrr.documents.errors import UserError
 RECIPES = Path(__file__).parent / "recipes"
 
 
+def _check_ranges(settings: Any, positive: tuple[str, ...], shares: tuple[str, ...]) -> None:
+    for name in positive:
+        if not (isinstance(value := getattr(settings, name), int | float) and value > 0):
+            raise ValueError(f"{name} must be a positive number")
+    for name in shares:
+        if not (isinstance(value := getattr(settings, name), int | float) and 0 <= value < 1):
+            raise ValueError(f"{name} must be at least 0 and below 1")
+
+
 @strict
 @dataclass(frozen=True)
 class EncoderSettings:
@@ -42,12 +51,20 @@ class TrainingSettings:
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps"):
-            if not (isinstance(value := getattr(self, name), int | float) and value > 0):
-                raise ValueError(f"{name} must be a positive number")
-        for name in ("held_out", "warmup"):
-            if not 0 <= getattr(self, name) < 1:
-                raise ValueError(f"{name} must be at least 0 and below 1")
+        positive = ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps")
+        _check_ranges(self, positive, ("held_out", "warmup"))
+
+
+@strict
+@dataclass(frozen=True)
+class TaggerSettings:
+    epochs: int = 10
+    held_out: float | int = 0.05
+    words_per_step: int = 1500
+    learning_rate: float | int = 3e-3
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, ("epochs", "words_per_step", "learning_rate"), ("held_out",))
 
 
 @dataclass(frozen=True)
@@ -55,12 +72,14 @@ class Recipe:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
     model: dict[str, Any] = field(default_factory=dict)  # fields of GnnrrConfig
     training: TrainingSettings = field(default_factory=TrainingSettings)
+    tagger: TaggerSettings = field(default_factory=TaggerSettings)  # used with --entity-file
     roles: list[str] | None = None
 
     @classmethod
     def from_dict(cls, tables: dict[str, Any]) -> "Recipe":
         _check_keys(tables, cls, "the top level")
-        for name, kind in (("encoder", EncoderSettings), ("model", GnnrrConfig), ("training", TrainingSettings)):
+        kinds: dict[str, Any] = {"encoder": EncoderSettings, "training": TrainingSettings, "tagger": TaggerSettings}
+        for name, kind in (kinds | {"model": GnnrrConfig}).items():
             _check_keys(tables.get(name, {}), kind, f"[{name}]")
         roles = tables.get("roles")
         if roles is not None and not (
@@ -69,8 +88,8 @@ class Recipe:
             and 0 < len(set(roles)) == len(roles)
         ):
             raise ValueError("roles must be a list of different names")
-        encoder, training = EncoderSettings(**tables.get("encoder", {})), TrainingSettings(**tables.get("training", {}))
-        return cls(encoder, tables.get("model", {}), training, roles)
+        settings = {name: kind(**tables.get(name, {})) for name, kind in kinds.items()}
+        return cls(model=tables.get("model", {}), roles=roles, **settings)
 
 
 def _check_keys(table: dict[str, Any], kind: Any, where: str) -> None:

@@ -10,12 +10,11 @@ import datasets
 import torch
 from accelerate import Accelerator
 from huggingface_hub import cached_assets_path
-from tqdm.auto import tqdm
 
 from gnnrr.documents.document import sha256_of
+from gnnrr.documents.entity_corpus import read_entity_texts
 from gnnrr.documents.errors import UserError
 from gnnrr.documents.labelled import read_labelled
-from gnnrr.entities_gnnrr import find_mentions
 from gnnrr.features_gnnrr import DocumentFeatures
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
@@ -28,6 +27,7 @@ from gnnrr.training.loop import Trainer, TrainingData
 from gnnrr.training.recipe import Recipe, load_recipe
 from gnnrr.training.start import from_checkpoint, from_encoder
 from gnnrr.training.state import STATE_FILE, TrainingState
+from gnnrr.training.tagging import train_tagger
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ class RunOptions:
     seed: int = 0
     train_file: Path | None = None
     validation_file: Path | None = None
+    entity_file: Path | None = None
     init_from: str | None = None
     cache_dir: Path | None = None
     resume: bool = False
@@ -62,25 +63,21 @@ def _accelerator(recipe: Recipe) -> Accelerator:
 
 
 def _features(rows: datasets.Dataset, processor: GnnrrProcessor) -> list[DocumentFeatures]:
-    """Mentions are found here, once, rather than by the model at every step."""
     documents = []
     for row in rows:
         spans = [{"start": start, "end": end} for start, end in zip(row["starts"], row["ends"], strict=True)]
-        documents.append(processor.encode(row["text"], spans, find_mentions(row["text"]), row["labels"]))
+        documents.append(processor.encode(row["text"], spans, labels=row["labels"]))
     return documents
 
 
-def _cache(
-    documents: list[DocumentFeatures], model: GnnrrModel, precision: str, root: Path | None, accelerator: Accelerator
-) -> StateCache:
-    root = root or cached_assets_path("gnnrr", "training", "encoder-states")
-    cache = StateCache(root, model, choose_precision(precision, accelerator.device))
-    share = documents[accelerator.process_index :: accelerator.num_processes]
-    if missing := [document for document in share if document not in cache]:
-        logger.info("encoding %d documents into %s", len(missing), cache.folder)
-        cache.fill(tqdm(missing, "encoding", unit="document", disable=None), accelerator.device)
-    accelerator.wait_for_everyone()
-    return cache
+@torch.no_grad()
+def _with_mentions(documents: list[DocumentFeatures], model: GnnrrModel, data: TrainingData) -> list[DocumentFeatures]:
+    """Found once, by the model's own `forward`, so that training sees the graph that labelling will build."""
+    found = []
+    for document in documents:
+        unlabelled = data.batch([replace(document, labels=None)], model.device)
+        found.append(replace(document, mentions=model.eval()(**unlabelled).mentions[0]))
+    return found
 
 
 def _check_same_run(saved: dict[str, Any], run: dict[str, Any], path: Path) -> None:
@@ -101,6 +98,7 @@ def train(options: RunOptions) -> Checkpoint | None:
 
     files = {"train": options.train_file or download_build("train"), "validation": options.validation_file}
     sources = {split: (path, read_labelled(path)) for split, path in files.items() if path}
+    entity_texts = read_entity_texts(options.entity_file) if options.entity_file else []
     parent = load_checkpoint(options.init_from) if options.init_from else None
     train_path, train_documents = sources["train"]
     roles = recipe.roles or (infer_roles(train_documents, parent.model.config.roles, train_path) if parent else ROLES)
@@ -121,6 +119,7 @@ def train(options: RunOptions) -> Checkpoint | None:
             json.dumps([list(corpus[split][name]) for split in corpus for name in ("sentences", "labels")])
         ),
         "starting checkpoint": parent.fingerprint() if parent else None,
+        "entity file": sha256_of(repr(entity_texts)) if entity_texts else None,
         "number of processes": accelerator.num_processes,
     }
     state = TrainingState.load(state_path) if state_path.exists() else None
@@ -128,25 +127,35 @@ def train(options: RunOptions) -> Checkpoint | None:
         _check_same_run(state.run, run, state_path)
 
     torch.manual_seed(options.seed)
-    model, processor = from_checkpoint(parent, recipe, roles) if parent else from_encoder(recipe, roles)
-    training, held_out = (_features(corpus[split], processor) for split in ("train", "validation"))
+    types = sorted({kind for text in entity_texts for _, _, kind in text.entities}) or None
+    model, processor = from_checkpoint(parent, recipe, roles, types) if parent else from_encoder(recipe, roles, types)
+    model.to(accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
-    cache = None
-    if model.config.freeze_encoder:
-        cache = _cache(training + held_out, model, recipe.training.cache_precision, options.cache_dir, accelerator)
+    root = options.cache_dir or cached_assets_path("gnnrr", "training", "encoder-states")
+    precision = choose_precision(recipe.training.cache_precision, accelerator.device)
+
+    def fit_tagger() -> dict[str, Any] | None:
+        with accelerator.main_process_first():  # the others find it in the cache
+            cache = StateCache(root, model, precision)
+            return train_tagger(model.tagger, entity_texts, processor, cache, recipe.tagger, options.seed)
+
+    tagger_scores = fit_tagger() if types else None
+    training, held_out = (_features(corpus[split], processor) for split in ("train", "validation"))
+    cache = StateCache(root, model, precision) if model.config.freeze_encoder else None
+    if cache:
+        cache.fill((training + held_out)[accelerator.process_index :: accelerator.num_processes])
+        accelerator.wait_for_everyone()
+    examples = TrainingData([], [], processor.collator, cache)
+    training, held_out = (_with_mentions(part, model, examples) for part in (training, held_out))
     logger.info("training on %d documents, with %d held out, on %s", len(training), len(held_out), accelerator.device)
-    trainer = Trainer(
-        model,
-        TrainingData(training, held_out, processor.collator, cache),
-        recipe.training,
-        accelerator,
-        run,
-        state_path,
-    )
+    examples = replace(examples, train=training, held_out=held_out)
+    trainer = Trainer(model, examples, recipe.training, accelerator, run, state_path)
     if state:
         logger.info("resuming at step %d", state.progress.step)
         trainer.restore(state)
     progress = trainer.fit()
+    if types and not cache:  # the layers that it reads have changed
+        tagger_scores = fit_tagger()
     if not accelerator.is_main_process:
         return None
 
@@ -164,6 +173,12 @@ def train(options: RunOptions) -> Checkpoint | None:
         },
         "best_epoch": progress.best_epoch,
         "history": progress.history,
+        "tagger": types
+        and {
+            "file": options.entity_file and options.entity_file.name,
+            "texts": len(entity_texts),
+            "held_out": tagger_scores,
+        },
         "evaluations": [],
     }
     checkpoint = Checkpoint(model.cpu(), processor, record)

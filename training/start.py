@@ -6,12 +6,13 @@ from typing import Any
 
 import torch
 from huggingface_hub.errors import StrictDataclassError
+from transformers import PreTrainedModel
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.documents.errors import UserError
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
-from gnnrr.runtime.checkpoints import Checkpoint
+from gnnrr.runtime.checkpoints import BUNDLED, Checkpoint, load_checkpoint
 from gnnrr.runtime.encoders import load_encoder
 from gnnrr.training.recipe import Recipe
 
@@ -31,17 +32,50 @@ def _config(settings: dict[str, Any], roles: Sequence[str]) -> GnnrrConfig:
     return config
 
 
-def from_encoder(recipe: Recipe, roles: Sequence[str]) -> tuple[GnnrrModel, GnnrrProcessor]:
+def _bundled_tagger(encoder: PreTrainedModel) -> GnnrrModel | None:
+    """The bundled model, if its tagger was trained on this very encoder."""
+    shipped = GnnrrConfig.from_pretrained(BUNDLED)
+    if not shipped.entity_types or (shipped.encoder_size, shipped.encoder_config.num_hidden_layers) != (  # type: ignore[union-attr]
+        encoder.config.hidden_size,
+        encoder.config.num_hidden_layers,
+    ):
+        return None
+    bundled, weights = load_checkpoint().model, encoder.state_dict()
+    fits = all(name in weights and torch.equal(t, weights[name]) for name, t in bundled.encoder.state_dict().items())
+    return bundled if fits else None
+
+
+def _tagger_settings(donor: GnnrrModel | None, frozen: bool, entity_types: list[str] | None) -> dict[str, Any]:
+    """A tagger is trained if there are entity types, kept if its encoder stays as it was, and else given up."""
+    if entity_types:
+        return {"entity_types": entity_types}
+    if donor and donor.config.entity_types and frozen:
+        return {name: getattr(donor.config, name) for name in ("entity_types", "tagger_size")}
+    logger.info("no entity tagger fits this encoder, so patterns will find the entities; --entity-file trains one")
+    return {"entity_types": None}
+
+
+def from_encoder(
+    recipe: Recipe, roles: Sequence[str], entity_types: list[str] | None = None
+) -> tuple[GnnrrModel, GnnrrProcessor]:
     encoder, tokenizer = load_encoder(recipe.encoder.name, recipe.encoder.revision, recipe.encoder.layers)
-    config = _config(recipe.model | {"encoder_config": encoder.config.to_dict()}, roles)
-    return GnnrrModel(config, encoder), GnnrrProcessor.for_config(tokenizer, config)
+    settings = recipe.model | {"encoder_config": encoder.config.to_dict()}
+    frozen = _config(settings, roles).freeze_encoder
+    donor = _bundled_tagger(encoder) if frozen and not entity_types else None
+    config = _config(settings | _tagger_settings(donor, frozen, entity_types), roles)
+    model = GnnrrModel(config, encoder)
+    if donor:
+        model.tagger.load_state_dict(donor.tagger.state_dict())
+    return model, GnnrrProcessor.for_config(tokenizer, config)
 
 
 @torch.no_grad()
-def from_checkpoint(parent: Checkpoint, recipe: Recipe, roles: Sequence[str]) -> tuple[GnnrrModel, GnnrrProcessor]:
+def from_checkpoint(
+    parent: Checkpoint, recipe: Recipe, roles: Sequence[str], entity_types: list[str] | None = None
+) -> tuple[GnnrrModel, GnnrrProcessor]:
     """Keep every weight. With another label set, a role that keeps its name keeps its rows; the rest start anew."""
-    old = parent.model
-    config = _config(old.config.to_dict() | recipe.model, roles)
+    old, settings = parent.model, parent.model.config.to_dict() | recipe.model
+    config = _config(settings | _tagger_settings(old, settings["freeze_encoder"], entity_types), roles)
     model = GnnrrModel(config, old.encoder.requires_grad_(True))
     source, target = old.state_dict(), model.state_dict()
     shared = [role for role in roles if role in old.config.roles]
@@ -49,6 +83,8 @@ def from_checkpoint(parent: Checkpoint, recipe: Recipe, roles: Sequence[str]) ->
     new_rows = torch.tensor([roles.index(role) for role in shared], dtype=torch.long)
     for name, tensor in target.items():
         by_role = name.startswith(("role_classifier.", "role_crf."))
+        if entity_types and name.startswith("tagger."):
+            continue
         if name == "role_crf.transitions":
             tensor[new_rows[:, None], new_rows] = source[name][old_rows[:, None], old_rows]
         elif name not in source or tensor.shape[by_role:] != source[name].shape[by_role:]:

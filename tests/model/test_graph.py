@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnnrr import GraphCollator
-from gnnrr.entities_gnnrr import find_mentions
+from gnnrr.linking_gnnrr import find_mentions
 from support import JUDGMENT, SENTENCES
 from support.tiny import tiny_model
 
@@ -49,7 +49,10 @@ def test_found_entity_edges_join_mentions_of_one_entity_in_one_document():
     linked = set(edges_seen(batch)) - set(map(tuple, batch["edges"].T.tolist()))
     keys = {mention.start: set(mention.keys) for mention in find_mentions(text)}
     starts, half = batch["word_spans"][:, 0].tolist(), len(batch["word_spans"]) // 2
-    assert {key for source, _ in linked for key in keys[starts[source]]} >= {"section:408", "witness:pw3"}
+    assert {key for source, _ in linked for key in keys[starts[source]]} >= {
+        "Section 408, Indian Penal Code",
+        "name:pw3",
+    }
     for source, target in linked:
         assert keys[starts[source]] & keys[starts[target]]
         assert (source < half) == (target < half)

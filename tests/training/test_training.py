@@ -143,7 +143,7 @@ def test_a_frozen_encoder_reads_each_document_once_and_the_result_can_be_bundled
 def test_the_cache_holds_the_encoders_states_and_tells_encoders_apart(tmp_path):
     model, processor = tiny_model(freeze_encoder=True)
     document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, "fp32")
-    cache.fill([document], torch.device("cpu"))
+    cache.fill([document])
     assert torch.equal(cache[document], model.encode(document.input_ids, document.tokens_per_window).half())
     assert processor.encode(JUDGMENT + " More.") not in cache
     assert document not in StateCache(tmp_path, model, "bf16")
