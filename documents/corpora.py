@@ -88,7 +88,8 @@ def row_document(
     used = (text_key, id_key, *(("sentences",) if content.sentences else ()), *(() if source else ("mentions",)))
     meta = {} if "format_version" in row else {key: value for key, value in fields.items() if key not in used}
     if (is_task(row) or "format_version" in row) and isinstance(row.get("meta"), Mapping):
-        meta = {**row["meta"], **meta}
+        ours = ("format_version", "messages", "case", "entities") if "format_version" in row["meta"] else ()
+        meta = {key: value for key, value in row["meta"].items() if key not in ours} | meta
     # Given sentences are part of the input: the same text, split otherwise, has another result.
     given = json.dumps([(s.start, s.end, _plain(s.id)) for s in content.sentences]) if content.sentences else ""
     return Document(name, source, sha256_of(content.text + given), content.itself, _plain(meta), place)

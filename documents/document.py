@@ -23,6 +23,7 @@ class Content:
     page_starts: list[int] | None = None  # the offset at which each page of a PDF begins
     block_quotes: list[Span] = field(default_factory=list)  # passages that are indented as quotations are
     footnotes: list[dict[str, Any]] = field(default_factory=list)
+    furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
     warnings: list[dict[str, str]] = field(default_factory=list)
     mentions: list[Any] | None = None  # only a caller in Python gives these
 

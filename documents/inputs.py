@@ -39,6 +39,8 @@ _SUFFIXES = (
 _NEVER_A_JUDGMENT = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__MACOSX)$|.*(?:\.lock|~)$", re.IGNORECASE)
 
 Skip = Callable[[Path], bool]
+# Asked once for each document, in order, before its file is read: is it this process's to label?
+Take = Callable[[], bool]
 
 
 def walk(folder: Path, skip: Skip, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -99,16 +101,25 @@ def _read_file(path: Path, name: str, columns: Columns) -> Iterator[Document]:
         yield unreadable(name, name if path is STANDARD_INPUT else str(path), error)
 
 
-def read_path(path: Path, columns: Columns, skip: Skip = lambda _: False) -> Iterator[Document]:
+def _read_share(path: Path, name: str, columns: Columns, take: Take) -> Iterator[Document]:
+    if path.suffix.lower() in CORPUS_SUFFIXES:
+        yield from (document for document in _read_file(path, name, columns) if take())
+    elif take():
+        yield from _read_file(path, name, columns)
+
+
+def read_path(
+    path: Path, columns: Columns, skip: Skip = lambda _: False, take: Take = lambda: True
+) -> Iterator[Document]:
     """Never raises for a bad input: that gives a document whose `read` does."""
     if path is STANDARD_INPUT or not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name too long)
-        yield from _read_file(path, "stdin" if path is STANDARD_INPUT else path.name, columns)
+        yield from _read_share(path, "stdin" if path is STANDARD_INPUT else path.name, columns, take)
         return
     found = False
     for file in walk(path, skip):
         if is_readable_kind(file):
             found = True
-            yield from _read_file(file, file.relative_to(path).as_posix(), columns)
+            yield from _read_share(file, file.relative_to(path).as_posix(), columns, take)
         else:
             logger.warning("%s: passed over, as its extension is not a judgment's; name it to have it read", file)
     if not found:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from gnnrr.documents.document import Content, Document
+from gnnrr.documents.document import Content, Document, Result
+from gnnrr.documents.entity_corpus import EntityText, read_entity_texts
 from gnnrr.documents.errors import UserError
 from gnnrr.documents.labelled import LabelledDocument, read_labelled
 from gnnrr.inputs_gnnrr import Sentence
-from gnnrr.training.scoring import score
+from gnnrr.training.scoring import score, score_entities
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
@@ -69,6 +70,34 @@ def score_predictions(gold: Sequence[LabelledDocument], path: Path) -> dict[str,
     return _scores(gold, list(_aligned(gold, path)))
 
 
+def _label(labeller: "Labeller", content: Content, name: str, path: Path) -> Result:
+    result = labeller.label(Document(name, str(path), None, content.itself, place=f"document {name}"))
+    if "error" in result:
+        raise UserError(result["error"]["message"])
+    return result
+
+
+def score_tagging(gold: Sequence[EntityText], path: Path, labeller: "Labeller") -> dict[str, Any]:
+    """Score the entities of the results, as `gnnrr label` would write them."""
+    found = []
+    for source in tqdm(gold, unit=" texts", disable=None, leave=False):
+        entities = _label(labeller, Content(source.text), source.id, path)["entities"] if source.text.strip() else []
+        found.append([(entity["start"], entity["end"], entity["type"]) for entity in entities])
+    return score_entities(found, [source.entities for source in gold]) | {
+        "documents": len(gold),
+        "model": labeller.name,
+    }
+
+
+def score_tagged(gold: Sequence[EntityText], path: Path) -> dict[str, Any]:
+    """Score a file of predicted entities. Texts are matched by their words, since the offsets must fit."""
+    found = {source.text: source.entities for source in read_entity_texts(path)}
+    if missing := next((source for source in gold if source.text.strip() and source.text not in found), None):
+        raise UserError(f"{path}: it has no predictions for document {missing.id}")
+    predicted = [found.get(source.text, []) for source in gold]
+    return score_entities(predicted, [source.entities for source in gold]) | {"documents": len(gold)}
+
+
 def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", from_text: bool) -> dict[str, Any]:
     """With `from_text` the model splits the raw text itself."""
     for document in gold:
@@ -76,9 +105,7 @@ def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labelle
     predicted: list[str] = []
     for document in tqdm(gold, unit=" judgments", disable=None, leave=False):
         content = Content(document.text, None if from_text else document.sentences)
-        result = labeller.label(Document(document.id, str(path), None, content.itself, place=f"document {document.id}"))
-        if "error" in result:
-            raise UserError(result["error"]["message"])
+        result = _label(labeller, content, document.id, path)
         sentences = [Sentence(row["start"], row["end"], role=row["role"]) for row in result["sentences"]]
         predicted += covering_roles(document.sentences, sentences) if from_text else [s.role or "" for s in sentences]
     return _scores(gold, predicted) | {"model": labeller.name}

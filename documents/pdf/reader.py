@@ -45,7 +45,10 @@ def read_pdf(data: bytes) -> Content:
     pages = read_pages(data)
     _require_text(pages)
     body = measure_body([line for page in pages for line in page.lines])
+    opening = [line for page in pages[:2] for line in page.lines]
     remove_furniture(pages, body)
+    kept = {id(line) for page in pages[:2] for line in page.lines}
+    furniture = [line.text for line in opening if id(line) not in kept]
     _require_text(pages)
     warnings = []
     if lost := [number for number, page in enumerate(pages, 1) if _is_unreadable(page)]:
@@ -76,4 +79,11 @@ def read_pdf(data: bytes) -> Content:
             block_quotes.append((placed[0][1], min(len(text), placed[-1][1] + len(placed[-1][0].text))))
     line_pages, offsets = [line.page for line in lines], [*starts, len(text)]
     page_starts = [offsets[bisect_left(line_pages, number)] for number in range(1, len(pages) + 1)]
-    return Content(text, page_starts=page_starts, block_quotes=block_quotes, footnotes=footnotes, warnings=warnings)
+    return Content(
+        text,
+        page_starts=page_starts,
+        block_quotes=block_quotes,
+        footnotes=footnotes,
+        furniture=furniture,
+        warnings=warnings,
+    )

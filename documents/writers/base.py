@@ -72,5 +72,10 @@ def place_of(row: Row) -> str:
     return ", ".join(f"{sign} {row[field]}" for sign, field in (("¶", "paragraph"), ("p.", "page")) if row[field])
 
 
+def case_line(result: Result) -> str:
+    """The title, court, date and citation, as far as they are known."""
+    return " · ".join(filter(None, result.get("case", {}).values()))
+
+
 def messages_of(result: Result) -> list[str]:
     return [problem["message"] for problem in ([result["error"]] if "error" in result else result["warnings"])]

@@ -4,7 +4,8 @@ import re
 
 from gnnrr.documents.document import Result
 from gnnrr.documents.escaping import for_markdown
-from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, messages_of, name_of, place_of
+from gnnrr.documents.writers.authorities import Authority, find_authorities
+from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, case_line, messages_of, name_of, place_of
 
 # role: its heading, and the most sentences to give it
 _SECTIONS = {
@@ -20,6 +21,8 @@ _OTHER_LIMIT = 5
 _OWN_WORDS = ("RPC", "RATIO")
 _ALWAYS_OFFERED = ("RPC", "ISSUE", "RATIO")
 _LIKELIEST = 2
+_AUTHORITIES, _PLACES = 15, 5
+_PRECEDENT_ROLES = ("PRE_RELIED", "PRE_NOT_RELIED")
 _OPERATIVE = re.compile(
     r"\b(?:allow|dismiss|set aside|quash|acquit|convict|uph[oe]ld|reman[dt]|reject|answer|decreed)", re.I
 )
@@ -81,8 +84,33 @@ class BriefWriter(Writer):
         note = ["*The model found no such sentence. The likeliest:*"]
         return [heading, *note, "\n".join(_bullet(item, True) for item in chosen)], chosen
 
+    def _citing(self, authority: Authority) -> str:
+        """Where it is cited, by role. A role is the model's guess, so it never says that a case was followed."""
+        places: dict[str, dict[str, None]] = {}
+        for number, row in authority.citing.items():
+            role = (
+                "Precedent" if row["role"] in _PRECEDENT_ROLES and self.view.is_ours else self.view.title(row["role"])
+            )
+            place = f"¶ {row['paragraph']}" if row["paragraph"] else place_of(row) or f"sentence {number}"
+            places.setdefault(role, {})[place + " quoted" * row["quoted"]] = None
+        return "; ".join(
+            f"{for_markdown(role)}: {', '.join(list(own)[:_PLACES])}{' and more' * (len(own) > _PLACES)}"
+            for role, own in places.items()
+        )
+
+    def _authorities(self, result: Result, kind: str, heading: str) -> list[str]:
+        if not (found := find_authorities(result, kind, self.view)):
+            return []
+        lines = []
+        for authority in sorted(found, key=lambda authority: -len(authority.citing))[:_AUTHORITIES]:
+            name = for_markdown(", ".join([authority.name, *authority.footnotes]))
+            lines.append(f"- {name} *({self._citing(authority)})*")
+        more = len(found) - len(lines)
+        return [f"## {heading}", "\n".join(lines), *[f"*{more} more, cited less often, left out.*"] * bool(more)]
+
     def document(self, result: Result, number: int) -> str:
         blocks = [f"# {for_markdown(name_of(result))}"]
+        blocks += filter(None, [for_markdown(case_line(result))])
         label = "Not read" if "error" in result else "Warning"
         blocks += [f"**{label}:** {for_markdown(message)}" for message in messages_of(result)]
         if "error" not in result:
@@ -91,6 +119,8 @@ class BriefWriter(Writer):
                 section, chosen = self._section(role, sentences)
                 blocks += section
                 shown.update(index for index, _ in chosen)
+            blocks += self._authorities(result, "PROVISION", "Provisions cited")
+            blocks += self._authorities(result, "PRECEDENT", "Precedents cited")
             blocks.append(
                 f"---\n\n*This brief gives {len(shown)} of the judgment's {len(sentences)} sentences; "
                 f"{len(sentences) - len(shown)} are left out. A model chose them: check them against the judgment.*"

@@ -64,6 +64,7 @@ class LabelStudioWriter(Writer):
         task["data"] = {"text": result.get("text", ""), "id": result["id"], "source": result["source"]}
         task["meta"] = result.get("meta", {}) | {"format_version": RESULT_VERSION, "messages": messages_of(result)}
         if "error" not in result:
+            task["meta"] |= {"case": result["case"], "entities": result["entities"]}
             regions = [self._region(row, index) for index, row in enumerate(result["sentences"], 1)]
             score = round(sum(region["score"] for region in regions) / len(regions), 6)
             task["predictions"] = [{"model_version": result["model"], "score": score, "result": regions}]

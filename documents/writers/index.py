@@ -1,14 +1,15 @@
-"""The index of an output folder: each judgment's file, its size and the start of its decision."""
+"""The index of an output folder: each judgment's file, its case, its size and the start of its decision."""
 
 from urllib.parse import quote
 
 from gnnrr.documents.document import Result
 from gnnrr.documents.escaping import for_html, for_markdown
-from gnnrr.documents.writers.base import messages_of, name_of
+from gnnrr.documents.writers.base import case_line, messages_of, name_of
 from gnnrr.documents.writers.page import PAGE_CLOSING, page_opening
 from gnnrr.documents.writers.spreadsheet import BYTE_ORDER_MARK, csv_lines
 
-_HEADINGS = ("Judgment", "Sentences", "Decision", "Notes")
+_HEADINGS = ("Judgment", "Case", "Sentences", "Decision", "Notes")
+_CASE = ("title", "court", "date", "citation")
 _DECISION_LENGTH = 300
 
 
@@ -25,10 +26,11 @@ class CsvIndex:
     closing = ""
 
     def opening(self) -> str:
-        return BYTE_ORDER_MARK + csv_lines(["id source file sentences decision note".split()])
+        return BYTE_ORDER_MARK + csv_lines([["id", "source", "file", *_CASE, "sentences", "decision", "note"]])
 
     def entry(self, result: Result, file: str | None) -> str:
-        return csv_lines([[name_of(result), result["source"], file, *_summary(result)]])
+        case = map(result.get("case", {}).get, _CASE)
+        return csv_lines([[name_of(result), result["source"], file, *case, *_summary(result)]])
 
 
 class HtmlIndex(CsvIndex):
@@ -41,7 +43,10 @@ class HtmlIndex(CsvIndex):
 
     def entry(self, result: Result, file: str | None) -> str:
         name = for_html(name_of(result))
-        cells = [f'<a href="{quote(file)}">{name}</a>' if file else name, *map(for_html, _summary(result))]
+        cells = [
+            f'<a href="{quote(file)}">{name}</a>' if file else name,
+            *map(for_html, (case_line(result), *_summary(result))),
+        ]
         return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
 
 
@@ -53,7 +58,10 @@ class MarkdownIndex(CsvIndex):
 
     def entry(self, result: Result, file: str | None) -> str:
         name = for_markdown(name_of(result))
-        cells = [f"[{name}]({quote(file)})" if file else name, *map(for_markdown, _summary(result))]
+        cells = [
+            f"[{name}]({quote(file)})" if file else name,
+            *map(for_markdown, (case_line(result), *_summary(result))),
+        ]
         return f"| {' | '.join(cells)} |\n"
 
 

@@ -1,6 +1,6 @@
 """One self-contained HTML page. It has no script: the legend filters through CSS alone."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gnnrr.documents.document import Result
 from gnnrr.documents.escaping import for_html
-from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, messages_of, name_of, place_of
+from gnnrr.documents.writers.base import DOUBTFUL, Row, Writer, case_line, messages_of, name_of, place_of
 from gnnrr.roles_gnnrr import ROLE_GUIDE
 
 _STYLE = Path(__file__).with_name("page.css")
@@ -29,6 +29,7 @@ _COLOURS = {
     "NONE": "#d4d4d4",
 }
 _SPARE_COLOURS = "#0072b2 #e69f00 #117733 #d55e00 #aa4499 #56b4e9 #999933 #332288 #44aa99 #cc79a7 #882255".split()
+_AUTHORITIES = ("PROVISION", "STATUTE", "PRECEDENT")
 _KEY_ROLES = ("ISSUE", "RATIO", "RPC")
 
 
@@ -43,6 +44,22 @@ def page_opening(title: str, extra_style: str = "") -> str:
 
 
 PAGE_CLOSING = "</body>\n</html>\n"
+
+
+def _with_entities(result: Result, row: Row) -> str:
+    """A sentence's text, each entity in it marked, with its type and what it was linked to as a tip."""
+    text, position, entities, pieces = row["text"], 0, result["entities"], []
+    first = bisect_right(entities, row["start"], key=lambda entity: entity["end"])
+    for entity in entities[first : bisect_left(entities, row["end"], key=lambda entity: entity["start"])]:
+        start, end = max(entity["start"] - row["start"], position), entity["end"] - row["start"]
+        tip, cited = entity["type"].replace("_", " ").capitalize(), entity["type"] in _AUTHORITIES
+        tip += f": {'; '.join(key.partition(' #')[0] for key in entity['keys'])}" * cited
+        mark = (
+            f'<mark class="{"cited" if cited else "named"}" title="{for_html(tip)}">{for_html(text[start:end])}</mark>'
+        )
+        pieces += [for_html(text[position:start]), mark]
+        position = end
+    return "".join(pieces) + for_html(text[position:])
 
 
 class HtmlWriter(Writer):
@@ -74,15 +91,16 @@ class HtmlWriter(Writer):
             '<form class="legend" aria-label="Roles to show"><p>Tick roles to show only those.'
             f'<button type="reset">Show all</button></p>{"".join(items)}'
             '<p class="keys"><span class="doubtful">Dotted</span>: the model is in doubt. '
-            "<i>Quoted</i>: words that the court cites, not its own.</p></form>"
+            "<i>Quoted</i>: words that the court cites, not its own. "
+            '<mark class="cited">Boxed</mark>: a provision, statute or precedent.</p></form>'
         )
 
-    def _sentence(self, row: Row, notes: list[str]) -> str:
+    def _sentence(self, result: Result, row: Row, notes: list[str]) -> str:
         tip = f"{self.view.title(row['role'])}, {row['confidence']:.0%}"
         if self.view.scores:
             tip += "".join(f"\n{self.view.title(role)}: {chance:.0%}" for role, chance in row["scores"].items())
         doubt = " doubtful" * (row["confidence"] < DOUBTFUL)
-        text = for_html(row["text"].strip())
+        text = _with_entities(result, row).strip()
         return f'<span class="sentence{doubt}" title="{for_html(tip)}">{text}</span>{"".join(notes)}'
 
     def _paragraphs(self, result: Result, run: list[tuple[int, Row]], notes: dict[int, list[str]]) -> Iterator[str]:
@@ -93,7 +111,7 @@ class HtmlWriter(Writer):
             fresh = not blocks or any(row[field] != blocks[-1][0][field] for field in ("page", "paragraph", "quoted"))
             if fresh or "\n" in result["text"][end : row["start"]]:
                 blocks.append((row, []))
-            blocks[-1][1].append(self._sentence(row, notes.get(number, [])))
+            blocks[-1][1].append(self._sentence(result, row, notes.get(number, [])))
             end = row["end"]
         shown = None
         for row, sentences in blocks:
@@ -121,7 +139,8 @@ class HtmlWriter(Writer):
 
     def document(self, result: Result, number: int) -> str:
         alerts = "".join(f'<p class="alert" role="alert">{for_html(message)}</p>' for message in messages_of(result))
-        heading = f"<h1>{for_html(name_of(result))}</h1>{alerts}"
+        case = f'<p class="case">{for_html(line)}</p>' if (line := case_line(result)) else ""
+        heading = f"<h1>{for_html(name_of(result))}</h1>{case}{alerts}"
         if "error" in result:
             return f"<article><header>{heading}</header></article>\n"
         rows, prefix = self.view.sentences(result), f"d{number}"

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,7 +15,8 @@ BYTE_ORDER_MARK = "\ufeff"
 # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
 CELL_LENGTH = 16_000
 _COLUMNS = (
-    "id sentence role confidence text page paragraph quoted start end sentence_id source document note format_version"
+    "id sentence role confidence text page paragraph quoted start end entities "
+    "sentence_id source document note format_version"
 )
 
 
@@ -38,9 +40,15 @@ class CsvWriter(Writer):
         return BYTE_ORDER_MARK + csv_lines([self.columns])
 
     def _rows(self, result: Result) -> Iterator[dict[str, Any]]:
+        starts = [entity["start"] for entity in result.get("entities", ())]
         for number, row in [] if "error" in result else self.view.sentences(result):
             cells = row | {"sentence": number, "sentence_id": row.get("id"), "quoted": str(row["quoted"]).lower()}
             cells |= {f"score_{role}": chance for role, chance in row.get("scores", {}).items()}
+            first, last = (bisect_left(starts, row[side]) for side in ("start", "end"))
+            named = (
+                f"{entity['type']}: {' '.join(entity['text'].split())}" for entity in result["entities"][first:last]
+            )
+            cells["entities"] = "; ".join(named)[:CELL_LENGTH]
             if re.fullmatch(r"\d+\.\d*0", row["paragraph"] or ""):
                 cells["paragraph"] = row["paragraph"] + "."  # as a number, paragraph 6.10 would turn into 6.1
             text = printable(row["text"])

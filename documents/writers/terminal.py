@@ -4,7 +4,7 @@ import textwrap
 
 from gnnrr.documents.document import Result
 from gnnrr.documents.escaping import for_terminal
-from gnnrr.documents.writers.base import DOUBTFUL, Writer, messages_of, name_of, place_of
+from gnnrr.documents.writers.base import DOUBTFUL, Writer, case_line, messages_of, name_of, place_of
 
 _COLOURS = {
     "PREAMBLE": "2",
@@ -32,6 +32,7 @@ class TextWriter(Writer):
     def document(self, result: Result, number: int) -> str:
         view, failed = self.view, "error" in result
         lines = [""] * (number > 1) + [self._paint(f"== {for_terminal(name_of(result))}", "1")]
+        lines += filter(None, [for_terminal(case_line(result))])
         lines += [f"{'error' if failed else 'warning'}: {for_terminal(message)}" for message in messages_of(result)]
         rows = [] if failed else [row for _, row in view.sentences(result)]
         role_width = max((len(for_terminal(row["role"])) for row in rows), default=0)

@@ -47,6 +47,21 @@ def test_a_sentence_runs_across_the_footer(results, name, words, page):
     assert row_with(results[name], words)["page"] == page
 
 
+@pytest.mark.parametrize(
+    ("name", "court", "date", "citation"),
+    [
+        ("sc_2024_insc_483_criminal.pdf", "SUPREME COURT OF INDIA", "2024-07-08", "2024 INSC 483"),
+        ("sc_2024_insc_486_long.pdf", "SUPREME COURT OF INDIA", "2024-07-09", "2024 INSC 486"),
+        ("sc_record_of_proceedings.pdf", "SUPREME COURT OF INDIA", "2024-06-14", None),
+        ("delhi_hc_ita_45_2023.pdf", "HIGH COURT OF DELHI AT NEW DELHI", "2025-02-07", None),
+        ("ik_72703592_sat_tribunal.txt", "SECURITIES APPELLATE TRIBUNAL", "2019-06-28", None),
+        ("ik_811682_high_court.txt", None, None, None),
+    ],
+)
+def test_the_case(results, name, court, date, citation):
+    assert [results[name]["case"][field] for field in ("court", "date", "citation")] == [court, date, citation]
+
+
 def test_a_spaced_title_is_a_sentence(results):
     for name in ("sc_2024_insc_483_criminal.pdf", "sc_kaliaperumal_v_rajagopal.pdf", "delhi_hc_ita_45_2023.pdf"):
         assert row_with(results[name], "J U D G M E N T")["text"] == "J U D G M E N T"

@@ -65,6 +65,11 @@ def test_a_single_page_loses_its_page_label():
     assert read_pdf(judgment_pdf(FURNITURE["footer first in the text order"], per_page=20)).text == CLEAN
 
 
+def test_the_neutral_citation_is_taken_from_the_header_before_that_goes(label, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(judgment_pdf(FURNITURE["a header of three lines"]))
+    assert label(tmp_path / "a.pdf")["case"]["citation"] == "2024:DHC:77"
+
+
 def test_text_that_repeats_on_each_page_is_not_a_header():
     pdf = Pdf()
     for page in range(1, 5):

@@ -89,6 +89,30 @@ def test_a_long_order_keeps_its_operative_sentence_and_a_quoted_form_is_no_issue
     ]
 
 
+def test_a_brief_lists_authorities_with_their_places_and_never_says_that_one_was_followed():
+    result = made_result(
+        ("He cites Ram v. State and Section 3.", "ARG_PETITIONER", {"paragraph": "2"}),
+        ("Ram (supra) binds us.", "PRE_RELIED", {"paragraph": "5"}),
+        footnotes=[{"marker": "1", "text": "AIR 1960 SC 5", "page": 1, "anchor": 21}],
+    )
+    spans = [
+        (9, 21, "PRECEDENT", "Ram v. State"),
+        (26, 35, "PROVISION", "Section 3, Arms Act"),
+        (37, 40, "PRECEDENT", "Ram v. State"),
+    ]
+    result["entities"] = [
+        {"start": a, "end": b, "text": result["text"][a:b], "type": t, "keys": [key]} for a, b, t, key in spans
+    ]
+    text = WRITERS["brief"](View()).whole(result)
+    assert "- Section 3, Arms Act *(Petitioner's argument: ¶ 2)*" in text
+    assert "- Ram v. State, AIR 1960 SC 5 *(Petitioner's argument: ¶ 2; Precedent: ¶ 5)*" in text
+    assert not re.search("relied|followed", text)
+    assert 'title="Provision: Section 3, Arms Act">Section 3</mark>' in WRITERS["html"](View()).whole(result)
+    assert (
+        csv_rows(WRITERS["csv"](View()).whole(result))[0]["entities"] == "PRECEDENT: Ram v. State; PROVISION: Section 3"
+    )
+
+
 def test_a_quoted_ruling_is_never_the_decision():
     text = brief(("The suit is decreed.", "RPC", {"quoted": True}), ("The decree is set aside.", "RPC"), keep=["RPC"])
     assert re.findall("^- .*", text, re.MULTILINE) == ["- The decree is set aside. *(sentence 2)*"]

@@ -28,6 +28,13 @@ def made_result(*sentences, **fields):
     }
     return (
         result
-        | {"sentences": rows, "segments": segments_of(rows), "entities": [], "footnotes": [], "warnings": []}
+        | {
+            "sentences": rows,
+            "segments": segments_of(rows),
+            "case": {},
+            "entities": [],
+            "footnotes": [],
+            "warnings": [],
+        }
         | fields
     )
