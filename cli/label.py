@@ -10,6 +10,7 @@ from gnnrr.documents.errors import UsageError
 from gnnrr.documents.inputs import STANDARD_INPUT
 from gnnrr.runtime.batch import Batch
 from gnnrr.runtime.destination import Destination
+from gnnrr.runtime.shares import label_share, launched_processes
 
 
 def run(arguments: Namespace) -> int:
@@ -26,4 +27,6 @@ def run(arguments: Namespace) -> int:
         scores=arguments.scores,
         resume=arguments.resume,
     )
+    if launched_processes() > 1 and not label_share(batch, arguments.device):
+        return 0
     return 1 if batch.run() else 0

@@ -33,7 +33,7 @@ def _add_model(container: Any) -> None:
 def _add_hardware(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu, cuda, cuda:1... (default: a GPU if there is one)")
     parser.add_argument(
-        "--precision", choices=("auto", "fp32", "bf16"), default="auto", help="of the encoder (default: auto)"
+        "--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="of the encoder (default: auto)"
     )
 
 
@@ -72,7 +72,7 @@ def _add_label(commands: Any) -> None:
 def _add_evaluate(commands: Any) -> None:
     summary = "score a model or its predictions against labelled judgments"
     parser = commands.add_parser("evaluate", help=summary, description=summary.capitalize() + ".")
-    parser.add_argument("gold", type=Path, metavar="GOLD", help="Label Studio JSON, JSONL or CSV")
+    parser.add_argument("gold", type=Path, metavar="GOLD", help="Label Studio JSON, JSONL or CSV; or JSONL of entities")
     scored = parser.add_mutually_exclusive_group()
     scored.add_argument("--predictions", type=Path, metavar="FILE", help="score this file, not a model")
     _add_model(scored)

@@ -6,9 +6,12 @@ import logging
 import os
 import shutil
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING
@@ -18,7 +21,7 @@ from tqdm import tqdm
 from gnnrr.documents.corpora import CORPUS_SUFFIXES, Columns
 from gnnrr.documents.document import Document, Result
 from gnnrr.documents.errors import InputError, UsageError, UserError
-from gnnrr.documents.inputs import STANDARD_INPUT, is_readable_kind, read_path, walk
+from gnnrr.documents.inputs import STANDARD_INPUT, Take, is_readable_kind, read_path, walk
 from gnnrr.documents.writers.base import View, Writer
 from gnnrr.documents.writers.data import JsonLinesWriter
 from gnnrr.documents.writers.formats import WRITERS
@@ -94,16 +97,48 @@ class Batch:
             path.parent.mkdir(parents=True, exist_ok=True)
         return sinks if journal and journal.path == path else [*sinks, FileSink(path, self._writer, self._alone)]
 
-    def _result(self, document: Document) -> Result:
-        if self._labeller is None:
+    def _label(self, documents: Iterator[Document]) -> Iterator[tuple[Document, Result, bool]]:
+        """Each document, its result, and whether the journal had it. A bad file does not wait for the model."""
+        while self._labeller is None:
+            if (document := next(documents, None)) is None:
+                return
             try:
-                content = document.read()  # so that a bad file is refused without waiting for the model
+                documents = chain([replace(document, read=document.read().itself)], documents)
             except InputError as error:
-                return document.failure(error)
-            document = replace(document, read=content.itself)
-            self._labeller = self.load_labeller()
-        earlier = self._journal and self._journal.find(document, self._labeller.name)
-        return earlier or self._labeller.label(document, self.scores or self._writer.needs_scores)
+                yield document, document.failure(error), False
+            else:
+                self._labeller = self.load_labeller()
+        labeller, asked = self._labeller, deque[tuple[Document, bool]]()
+
+        def earlier_or_itself(document: Document) -> Document | Result:
+            earlier = self._journal and self._journal.find(document, labeller.name)
+            asked.append((document, bool(earlier)))
+            return earlier or document
+
+        for result in labeller.label_all(map(earlier_or_itself, documents), self.scores or self._writer.needs_scores):
+            document, reused = asked.popleft()
+            yield document, result, reused
+
+    def _documents(self, take: Take = lambda: True) -> Iterator[Document]:
+        for path in self.inputs:
+            yield from read_path(path, self.columns, self.destination.is_output, take)
+
+    @property
+    def is_shareable(self) -> bool:
+        return bool(self.destination.journal) and not any(path is STANDARD_INPUT for path in self.inputs)
+
+    def label_part(self, number: int, take: Take) -> None:
+        """Label one process's share. Failures are left for the run that writes the output to meet and report."""
+        added = 0
+        with self._room_or_advice():
+            for _, result, reused in tqdm(
+                self._label(self._documents(take)), disable=bool(number) or None, leave=False
+            ):
+                if self._journal and not reused and "error" not in result:
+                    self._journal.add_to_part(number, result)
+                    added += 1
+        self.__dict__.pop("_journal", None)  # the next one sees every part
+        logger.info("process %d labelled %d judgments", number, added)
 
     def _count(self) -> int | None:
         """The number of judgments, unless a corpus would have to be read to know it."""
@@ -118,17 +153,15 @@ class Batch:
     def _results(self) -> Iterator[Result]:
         shown = sys.stderr.isatty() and not (self.destination.path is None and sys.stdout.isatty())
         with tqdm(total=self._count() if shown else None, unit=" judgments", disable=not shown, leave=False) as bar:
-            for path in self.inputs:
-                for document in read_path(path, self.columns, self.destination.is_output):
-                    result = self._result(document)
-                    if "error" in result:
-                        bar.clear()
-                        logger.error("%s", result["error"]["message"])
-                    for warning in result.get("warnings", ()):
-                        bar.clear()
-                        logger.warning("%s: %s", document.name, warning["message"])
-                    yield result
-                    bar.update()
+            for document, result, _ in self._label(self._documents()):
+                if "error" in result:
+                    bar.clear()
+                    logger.error("%s", result["error"]["message"])
+                for warning in result.get("warnings", ()):
+                    bar.clear()
+                    logger.warning("%s: %s", document.name, warning["message"])
+                yield result
+                bar.update()
 
     def _write(self, results: Iterable[Result]) -> None:
         for result in results:
@@ -162,15 +195,20 @@ class Batch:
             sink.close()
         return done, failed
 
-    def run(self) -> int:
-        """Returns the number of inputs that failed."""
+    @contextmanager
+    def _room_or_advice(self) -> Iterator[None]:
         try:
-            done, failed = self._run()
+            yield
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
             advice = "make room, and run again" + " with --resume" * bool(self.destination.journal)
             raise UserError(f"{self.destination.path or 'standard output'}: {error.strerror}; {advice}") from None
+
+    def run(self) -> int:
+        """Returns the number of inputs that failed."""
+        with self._room_or_advice():
+            done, failed = self._run()
         if done + failed > 1 and self.destination.path:
             logger.info("labelled %d of %d judgments into %s", done, done + failed, self.destination.path)
         return failed

@@ -1,32 +1,56 @@
 """Choose a device, and the precision of the encoder on it. The rest of the model stays in fp32."""
 
+import logging
+import os
+from typing import Any
+
 import torch
 
 from gnnrr.documents.errors import UserError, first_line
+
+logger = logging.getLogger(__name__)
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     if name in (None, "auto"):
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        local = int(os.environ.get("LOCAL_RANK", 0))  # under `accelerate launch`, each process has its own GPU
+        return (
+            torch.device("cuda", local % torch.cuda.device_count())
+            if torch.cuda.is_available()
+            else torch.device("cpu")
+        )
     try:
         return torch.zeros(1, device=name).cpu().new_empty(0, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise UserError(f"device {name} cannot be used ({first_line(error)[:100]}); try --device cpu") from None
 
 
-def choose_precision(name: str, device: torch.device) -> str:
-    """`auto` is bf16 where the hardware has it: elsewhere bf16 is emulated, and slower than fp32."""
-    if name == "auto":
-        if device.type == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        return "bf16" if native else "fp32"
-    if name not in _DTYPES:
-        raise UserError(f"precision {name!r} is not available; choose auto, {' or '.join(_DTYPES)}")
-    return name
+def _has_int8(device: torch.device, encoder_config: Any) -> bool:
+    if device.type != "cpu" or encoder_config is None:
+        return False
+    from gnnrr.runtime import int8
+
+    return int8.weight_bits() is not None and int8.supports(encoder_config)
+
+
+def choose_precision(name: str, device: torch.device, encoder_config: Any = None) -> str:
+    """`auto` is int8, given a BERT's config and a CPU with a kernel for it; else bf16 where it is not emulated."""
+    if name not in ("auto", "int8", *_DTYPES):
+        raise UserError(f"precision {name!r} is not available; choose auto, fp32, bf16 or int8")
+    if name in _DTYPES:
+        return name
+    if _has_int8(device, encoder_config):
+        return "int8"
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    chosen = "bf16" if native else "fp32"
+    if name == "int8":
+        logger.warning("int8 needs a BERT or RoBERTa encoder on a CPU with an int8 kernel; using %s", chosen)
+    return chosen
 
 
 def set_precision(encoder: torch.nn.Module, precision: str) -> None:

@@ -2,31 +2,71 @@
 
 import logging
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from gnnrr.documents.case import describe_case
 from gnnrr.documents.corpora import CORPUS_SUFFIXES, Columns, row_document
-from gnnrr.documents.document import RESULT_VERSION, Document, Result
+from gnnrr.documents.document import RESULT_VERSION, Content, Document, Result
 from gnnrr.documents.errors import InputError, first_line
 from gnnrr.documents.inputs import read_path
-from gnnrr.results_gnnrr import label_text
+from gnnrr.results_gnnrr import Prepared, label_prepared, prepare
 from gnnrr.runtime.checkpoints import Checkpoint, load_checkpoint
 from gnnrr.runtime.devices import choose_device, choose_precision, set_precision
 
 logger = logging.getLogger(__name__)
+
+# On a GPU, documents share the encoder's batches up to this many sub-words, while this many more are being read.
+_GROUP_TOKENS = 32768
+_READ_AHEAD = 16
+
+
+@dataclass(frozen=True)
+class _Ready:
+    document: Document
+    content: Content
+    prepared: Prepared
+
+
+def _failure(document: Document, error: Exception) -> Result:
+    """Whatever went wrong, such as no memory: one document must not end a run over thousands."""
+    if not isinstance(error, InputError):
+        logger.debug("labelling %s failed", document.name, exc_info=error)
+        error = InputError("failed", f"labelling failed ({type(error).__name__}: {first_line(error)})")
+    return document.failure(error)
 
 
 class Labeller:
     """Made by `gnnrr.load()`. `roles` is its label set, and `name` the `model` of its results."""
 
     def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
-        self.name = f"{checkpoint.fingerprint()}-{precision}"
-        self.roles = checkpoint.model.config.roles
         self._processor, self._model = checkpoint.processor, checkpoint.model.to(device).eval()
-        set_precision(self._model.encoder, precision)
+        self.roles, fingerprint = self._model.config.roles, checkpoint.fingerprint()
+        self.name = f"{fingerprint}-{precision}"
+        # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
+        self._grouped = device.type != "cpu"
+        if precision == "int8":
+            self._use_int8(fingerprint)
+        else:
+            set_precision(self._model.encoder, precision)
+
+    def _use_int8(self, fingerprint: str) -> None:
+        from gnnrr.runtime.int8 import Int8Encoder, weight_bits
+
+        def run_sample() -> None:
+            text = (Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8")
+            sample = self._processor.encode(text)
+            self._model.encode(sample.input_ids, sample.tokens_per_window)
+
+        model = self._model
+        model.encode = Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7)
+        del model.encoder.encoder  # the float layers
 
     def __call__(
         self, inputs: Any, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None
@@ -41,46 +81,91 @@ class Labeller:
         single = isinstance(inputs, str | Mapping | os.PathLike)
         if not single and (isinstance(inputs, bytes) or not isinstance(inputs, Iterable)):
             raise TypeError(f"give a text, a mapping, a Path or an iterable of them, not {type(inputs).__name__}")
-        results = (self.label(document, scores) for document in _documents([inputs] if single else inputs, columns))
-        if isinstance(inputs, os.PathLike) and (
-            Path(inputs).is_dir() or Path(inputs).suffix.lower() in CORPUS_SUFFIXES
-        ):
+        results = self.label_all(_documents([inputs] if single else inputs, columns), scores)
+        path = Path(inputs) if isinstance(inputs, os.PathLike) else None
+        if path and (path.is_dir() or path.suffix.lower() in CORPUS_SUFFIXES):
             return results
         if single:
             return next(results)
         return list(results) if isinstance(inputs, list | tuple) else results
 
-    def label(self, document: Document, scores: bool = False) -> Result:
+    def _read(self, item: Document | Result) -> _Ready | Result:
+        if not isinstance(item, Document):
+            return item
         try:
-            content = document.read()
-            with torch.inference_mode():
-                labelled = label_text(
-                    self._model,
-                    self._processor,
-                    content.text,
-                    content.sentences,
-                    mentions=content.mentions,
-                    scores=scores,
-                    page_starts=content.page_starts,
-                    block_quotes=content.block_quotes,
-                )
-        except InputError as error:
-            return document.failure(error)
-        except Exception as error:  # such as no memory: one document must not end a run over thousands
-            logger.debug("labelling %s failed", document.name, exc_info=True)
-            return document.failure(
-                InputError("failed", f"labelling failed ({type(error).__name__}: {first_line(error)})")
-            )
+            content = item.read()
+            return _Ready(item, content, prepare(self._processor, content.text, content.sentences, content.mentions))
+        except Exception as error:
+            return _failure(item, error)
+
+    @torch.inference_mode()
+    def _finish(self, item: _Ready | Result, scores: bool) -> Result:
+        if not isinstance(item, _Ready):
+            return item
+        document, content = item.document, item.content
+        layout: dict[str, Any] = {"page_starts": content.page_starts, "block_quotes": content.block_quotes}
+        try:
+            labelled = label_prepared(self._model, self._processor, item.prepared, scores=scores, **layout)
+            case = describe_case(labelled, content.furniture)
+        except Exception as error:
+            return _failure(document, error)
         warnings = content.warnings + labelled.pop("warnings")
         identity = {"id": document.id, "source": document.source, "sha256": document.sha256, "model": self.name}
         return {
             "format_version": RESULT_VERSION,
             **identity,
             "meta": document.meta,
+            "case": case,
             **labelled,
             "footnotes": content.footnotes,
             "warnings": warnings,
         }
+
+    def label(self, document: Document, scores: bool = False) -> Result:
+        return self._finish(self._read(document), scores)
+
+    @torch.inference_mode()
+    def _encode_together(self, group: list[_Ready | Result]) -> list[_Ready | Result]:
+        """Give the documents their encoder states. One that is longer than a group is left to go in pieces."""
+        members = {i: item for i, item in enumerate(group) if isinstance(item, _Ready) and _size(item) <= _GROUP_TOKENS}
+        if not members:
+            return group
+        features, device = [item.prepared.features for item in members.values()], self._model.device
+        ids, windows = torch.cat([f.input_ids for f in features]), torch.cat([f.tokens_per_window for f in features])
+        try:
+            states = self._model.encode(ids.to(device), windows.to(device)).split([len(f.input_ids) for f in features])
+        except torch.OutOfMemoryError:
+            return group  # each will try alone
+        for (index, item), own, encoded in zip(members.items(), features, states, strict=True):
+            group[index] = replace(item, prepared=replace(item.prepared, features=replace(own, encoder_states=encoded)))
+        return group
+
+    def _read_ahead(self, items: Iterable[Document | Result]) -> Iterator[_Ready | Result]:
+        with ThreadPoolExecutor(1) as reader:
+            pending: deque[Future[_Ready | Result]] = deque()
+            for item in items:
+                pending.append(reader.submit(self._read, item))
+                if len(pending) > _READ_AHEAD:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
+
+    def label_all(self, items: Iterable[Document | Result], scores: bool = False) -> Iterator[Result]:
+        """A result for each item, in order. One that is a result already passes through."""
+        if not self._grouped:
+            yield from (self.label(item, scores) if isinstance(item, Document) else item for item in items)
+            return
+        group: list[_Ready | Result] = []
+        for item in self._read_ahead(items):
+            group.append(item)
+            if sum(map(_size, group)) >= _GROUP_TOKENS:
+                yield from (self._finish(member, scores) for member in self._encode_together(group))
+                group = []
+        yield from (self._finish(member, scores) for member in self._encode_together(group))
+
+
+def _size(item: _Ready | Result) -> int:
+    """A finished result counts too, so that a group does not hold back any number of them."""
+    return len(item.prepared.features.input_ids) if isinstance(item, _Ready) else _GROUP_TOKENS // _READ_AHEAD
 
 
 def _documents(items: Iterable[Any], columns: Columns) -> Iterator[Document]:
@@ -96,8 +181,7 @@ def load(
 ) -> Labeller:
     """Load `bundled`, a checkpoint's folder or a Hub repository, on a GPU if there is one.
 
-    `precision` is the encoder's: "fp32", "bf16", or "auto" for the faster of them on this hardware.
+    `precision` is the encoder's: "fp32", "bf16", "int8", or "auto" for the fastest that the hardware has.
     """
-    chosen = choose_device(device)
-    precision = choose_precision(precision, chosen)
-    return Labeller(load_checkpoint(model), chosen, precision)
+    chosen, checkpoint = choose_device(device), load_checkpoint(model)
+    return Labeller(checkpoint, chosen, choose_precision(precision, chosen, checkpoint.model.encoder.config))

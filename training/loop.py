@@ -112,22 +112,29 @@ class Trainer:
         self.accelerator.unwrap_model(self.prepared, keep_fp32_wrapper=False).eval()
         return progress
 
-    def _documents(self) -> list[DocumentFeatures]:
-        """This process's share of the step. An epoch's last step wraps round, so no process is left without."""
+    def _share(self) -> list[tuple[int, DocumentFeatures]]:
+        """This process's documents of the step, each with a seed. An epoch's last step wraps round, to stay full."""
         epoch, position = divmod(self.progress.step, self.steps_per_epoch)
-        count = len(self.data.train)
-        order = random.Random(f"{self.run['seed']}/{epoch}").sample(range(count), count)
-        places = range(position * self.step_size, (position + 1) * self.step_size)
-        share = places[self.accelerator.process_index :: self.accelerator.num_processes]
-        return [self.data.train[order[place % count]] for place in share]
+        count, seed = len(self.data.train), self.run["seed"]
+        order = random.Random(f"{seed}/{epoch}").sample(range(count), count)
+        slots = range(self.accelerator.process_index, self.step_size, self.accelerator.num_processes)
+        seeds = (random.Random(f"{seed}/{self.progress.step}/{slot}").getrandbits(32) for slot in slots)
+        documents = (self.data.train[order[(position * self.step_size + slot) % count]] for slot in slots)
+        return list(zip(seeds, documents, strict=True))
 
     def _step(self) -> float:
+        """Each document counts alike and has its own seed, so the number of processes changes only the rounding."""
         accelerator, step = self.accelerator, self.progress.step
-        torch.manual_seed(random.Random(f"{self.run['seed']}/{step}/{accelerator.process_index}").getrandbits(32))
         for group in self.optimizer.param_groups:
             group["lr"] = learning_rate(self.settings, step, self.steps_per_epoch)
-        loss = self.prepared(**self.data.batch(self._documents(), accelerator.device)).loss
-        accelerator.backward(loss)
+        loss = torch.zeros((), device=accelerator.device)
+        for seed, document in self._share():
+            torch.manual_seed(seed)
+            part = (
+                self.prepared(**self.data.batch([document], accelerator.device)).loss / self.settings.documents_per_step
+            )
+            accelerator.backward(part)
+            loss += part.detach()
         accelerator.clip_grad_norm_(self.weights.values(), self.settings.clip)
         self.optimizer.step()
         self.optimizer.zero_grad()
@@ -135,7 +142,7 @@ class Trainer:
         span = max(1.0, min(self.settings.average * self.steps_per_epoch, step / 4))
         for name, average in self.average.items():
             average.lerp_(self.weights[name].detach(), 1 / span)
-        mean = accelerator.reduce(loss.detach(), "mean").item()
+        mean = accelerator.reduce(loss, "mean").item()
         if not math.isfinite(mean):
             raise UserError(f"the loss is {mean} at step {step + 1}; lower the recipe's learning_rate")
         return mean

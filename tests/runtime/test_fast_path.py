@@ -1,0 +1,141 @@
+"""int8, pieces of long documents, shared encoder batches, and several processes."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+import torch
+from huggingface_hub import constants
+from safetensors.torch import load_file
+from transformers import BertConfig, DistilBertConfig
+
+import gnnrr
+from gnnrr import modeling_gnnrr
+from gnnrr.runtime import int8, labeller
+from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.runtime.devices import choose_precision
+from support import EXAMPLE, JUDGMENT, ROOT, SENTENCES, read_jsonl, write_corpus, write_recipe
+from support.tiny import tiny_model
+
+needs_int8 = pytest.mark.skipif(int8.weight_bits() is None, reason="this CPU has no int8 kernel")
+
+
+def assert_close(result, expected, tolerance):
+    assert len(result["sentences"]) == len(expected["sentences"])
+    for row, other in zip(result["sentences"], expected["sentences"], strict=True):
+        assert row["scores"] == pytest.approx(other["scores"], abs=tolerance)
+
+
+@needs_int8
+@pytest.mark.parametrize("bits", sorted({7, int8.weight_bits() or 7}))
+def test_int8_follows_the_float_encoder_and_its_cache_may_be_damaged(bits, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path))
+    model, processor = tiny_model()
+    for parameter in model.encoder.encoder.parameters():
+        parameter.data += 0.2 * torch.randn_like(parameter)  # new layers would hardly change their input
+    features, samples = processor.encode(JUDGMENT), []
+    arguments = features.input_ids, features.tokens_per_window
+
+    def states():
+        return int8.Int8Encoder(model.encoder, "name", lambda: samples.append(model.encode(*arguments)), bits)(
+            *arguments
+        )
+
+    with torch.no_grad():
+        first, cached = states(), states()
+        next(tmp_path.rglob("*.onnx")).write_bytes(b"torn")
+        assert torch.equal(first, cached) and torch.equal(first, states())
+    assert len(samples) == 2
+    assert torch.cosine_similarity(first, samples[0]).min() > 0.99
+
+
+@pytest.mark.parametrize(
+    ("flags", "config", "bits", "chosen"),
+    [
+        ("avx2 avx512_vnni", BertConfig(), 8, "int8"),
+        ("avx2", BertConfig(), 7, "int8"),
+        ("", BertConfig(), None, "fp32"),
+        ("avx2", DistilBertConfig(), 7, "fp32"),
+    ],
+)
+def test_the_fast_path_falls_to_floats_where_it_must(monkeypatch, flags, config, bits, chosen):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(flags.split(), True))
+    assert int8.weight_bits() == bits
+    assert {choose_precision(name, torch.device("cpu"), config) for name in ("auto", "int8")} == {chosen}
+
+
+def test_a_document_in_pieces_is_the_same_as_whole(label, monkeypatch):
+    whole = label(JUDGMENT, scores=True)
+    monkeypatch.setattr(modeling_gnnrr, "_PIECE_TOKENS", 50)
+    assert_close(label(JUDGMENT, scores=True), whole, 1e-4)
+
+
+def test_documents_that_share_encoder_batches_keep_their_order_and_results(label, monkeypatch):
+    """The GPU's path, run on the CPU."""
+    texts, calls, encode = [" ".join(SENTENCES[0]), " ", JUDGMENT * 4, *SENTENCES[1] * 6], [], label._model.encode
+    expected = label(texts, scores=True)
+    monkeypatch.setattr(label, "_grouped", True)
+    monkeypatch.setattr(labeller, "_GROUP_TOKENS", 1000)
+    monkeypatch.setattr(label._model, "encode", lambda *arguments: calls.append(1) or encode(*arguments), raising=False)
+    for result, alone in zip(label(texts, scores=True), expected, strict=True):
+        assert result.get("error") == alone.get("error")
+        if "error" not in alone:
+            assert_close(result, alone, 1e-4)
+    assert len(calls) == 3
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+def test_a_gpu_is_chosen_and_agrees_with_the_cpu(label, model_dir):
+    fast = gnnrr.load(model_dir)
+    assert fast._model.device.type == "cuda"
+    assert_close(fast([JUDGMENT, EXAMPLE], scores=True)[1], label(JUDGMENT, scores=True), 0.1)
+
+
+def launch_two(*arguments):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = ["--main_process_ip", "127.0.0.1", "--main_process_port", probe.getsockname()[1]]
+    command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2, *address]
+    settings = {"ACCELERATE_USE_CPU": "true", "GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(
+        map(str, [*command, *arguments]), env=os.environ | settings, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stderr
+
+
+def test_two_processes_label_a_folder_as_one_does_and_resume(cli, model_dir, tmp_path):
+    (tmp_path / "cases").mkdir()
+    write_corpus(tmp_path / "cases" / "corpus.jsonl", 3)
+    for number in range(6):
+        (tmp_path / "cases" / f"{number}.txt").write_text(f"Case {number}. {JUDGMENT}")
+    arguments = ["label", tmp_path / "cases", "--model", model_dir, "--device", "cpu", "--resume", "-o"]
+    cli(*arguments, tmp_path / "one.jsonl")
+    lines = (tmp_path / "one.jsonl").read_bytes().splitlines(keepends=True)
+    # What a killed run left: one result in the output, and one and a torn line in a part.
+    (tmp_path / "two.jsonl").write_bytes(lines[0])
+    (tmp_path / ".two.jsonl.part1").write_bytes(lines[1] + lines[3][:99])
+    log = launch_two("-m", "gnnrr", *arguments, tmp_path / "two.jsonl")
+    assert "process 0 labelled 4 judgments" in log
+    assert "process 1 labelled 3 judgments" in log
+    assert read_jsonl((tmp_path / "two.jsonl").read_text()) == read_jsonl((tmp_path / "one.jsonl").read_text())
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_two_processes_train_as_one_does_with_the_same_batch(train, encoder_dir, tmp_path):
+    model = {"dropout": 0, "encoder_dropout": 0, "freeze_encoder": True}
+    corpus = write_corpus(tmp_path / "a.jsonl", 10)
+
+    def arguments(name, documents):
+        recipe = write_recipe(tmp_path / f"{name}.toml", model, documents_per_step=documents, learning_rate=0.001)
+        return ["--recipe", recipe, "--encoder", encoder_dir, "--train-file", corpus, "--output-dir", tmp_path / name]
+
+    launch_two(ROOT / "train_accelerate.py", *arguments("two", 1), "--cache-dir", tmp_path / "cache")
+    assert train(*arguments("one", 2)).status == 0
+    one, two = (load_checkpoint(tmp_path / name).record for name in ("one", "two"))
+    assert (one["processes"], two["processes"]) == (1, 2)
+    assert one["held_out"] == two["held_out"]
+    weights = [load_file(tmp_path / name / "model.safetensors") for name in ("one", "two")]
+    torch.testing.assert_close(*weights, atol=2e-5, rtol=0)
