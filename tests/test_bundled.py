@@ -1,0 +1,106 @@
+"""The checkpoint that ships, and the package as users install it. These download its encoder, once."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import gnnrr
+from gnnrr.roles_gnnrr import ROLES
+from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint
+from gnnrr.training.recipe import Recipe, load_recipe
+from gnnrr.training.start import from_encoder
+from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
+
+
+def test_it_is_slim_and_its_record_is_of_these_weights_and_the_default_recipe():
+    checkpoint = load_checkpoint()
+    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 25 * 2**20
+    assert checkpoint.record["model"] == checkpoint.fingerprint()
+    assert Recipe.from_dict(checkpoint.record["recipe"]) == load_recipe("default")
+    assert checkpoint.record["data"]["corpus"] == "BUILD train"
+
+
+def test_a_new_model_on_the_same_frozen_layers_takes_its_tagger():
+    model, _ = from_encoder(load_recipe("default"), ROLES)
+    assert model.tagger.classifier.weight.equal(load_checkpoint().model.tagger.classifier.weight)
+
+
+def test_it_reads_the_example(bundled):
+    result = bundled(JUDGMENT)
+    check_promises(result)
+    roles = {row["text"].partition(". ")[0]: row["role"] for row in result["sentences"]}
+    assert [roles[number] for number in ("1", "3", "5", "10")] == ["FAC", "ARG_PETITIONER", "ISSUE", "RPC"]
+    assert result["case"]["title"] == "Kishan Lal Verma v. State of Dakshina Pradesh"
+
+
+def test_its_tagger_and_the_links_work_together(bundled):
+    text = (
+        "Shri Ram Kishan was convicted under Section 302 IPC. The charge under s. 302 of the Indian Penal Code stood. "
+        "Counsel relied on State of Haryana v. Bhajan Lal, AIR 1992 SC 604. Ram Kishan was tried u/s 302, I.P.C. "
+        "We have read Bhajan Lal (supra)."
+    )
+    keys = [key for entity in bundled(text)["entities"] for key in entity["keys"]]
+    wanted = ("Section 302, Indian Penal Code", "State of Haryana v. Bhajan Lal", "name:ramkishan")
+    assert [keys.count(key) for key in wanted] == [3, 2, 2]
+
+
+def test_its_score_on_build_dev_by_the_default_path(cli, data):
+    scores = json.loads(cli("evaluate", data / "build" / "dev.json", "--json").out)
+    assert scores["micro_f1"] >= 0.81
+    assert scores["micro_f1"] >= load_checkpoint().record["evaluations"][0]["scores"]["micro_f1"] - 0.005
+
+
+def test_the_readme_shows_real_output_and_its_code_runs(cli, bundled, tmp_path, monkeypatch, capfd):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    (command, *shown) = re.search(r"```console\n\$ (.*?)\n```", readme, re.DOTALL)[1].splitlines()
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    printed = cli(*command.split()[1:]).out.splitlines()
+    # A confidence's last digit depends on the processor, and the README cuts long lines short.
+    for ours, theirs in zip(printed, shown, strict=True):
+        assert re.sub(r"\d\.\d\d", "", ours).startswith(re.sub(r"\d\.\d\d", "", theirs).removesuffix(" …"))
+
+    monkeypatch.setattr(gnnrr, "load", lambda: bundled, raising=False)
+    assert cli("export", "model", "gnnrr-model").status == 0
+    for block in python_blocks(readme):
+        exec(block, {})
+        assert "RPC" in capfd.readouterr().out
+
+
+def test_the_docs_map_over_a_data_set(bundled, monkeypatch):
+    import datasets
+
+    monkeypatch.setattr(gnnrr, "load", lambda: bundled, raising=False)
+    monkeypatch.setattr(
+        datasets, "load_dataset", lambda *_, **__: datasets.Dataset.from_dict({"text": [JUDGMENT, " "]})
+    )
+    exec(python_blocks((ROOT / "docs" / "speed.md").read_text(encoding="utf-8"))[0], names := {})
+    assert ["the appeal is allowed" in row["decision"] for row in names["corpus"]] == [True, False]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_labels_a_judgment_from_outside_the_checkout(source, tmp_path):
+    def run(*command, cwd=tmp_path):
+        return subprocess.run(map(str, command), cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    clutter = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "build", "dist", "runs")
+    copy, pip = shutil.copytree(ROOT, tmp_path / "checkout", ignore=clutter), [sys.executable, "-m", "pip", "-q"]
+    if source == "git":
+        for step in ("init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qm test"):
+            run("git", *step.split(), cwd=copy)
+        package = f"git+{copy.as_uri()}"
+    else:
+        run(*pip, "wheel", "--no-deps", copy)
+        (package,) = tmp_path.glob("*.whl")
+    run(*pip, "install", "--no-deps", "--target", "site", package)
+    shutil.rmtree(copy)
+    start = "import sys, gnnrr.cli.main as cli; assert '/site/' in cli.__file__; sys.exit(cli.main())"
+    page = run(sys.executable, "-c", start, "label", EXAMPLE, "--format", "html", cwd=tmp_path / "site")
+    assert "<h2>Decision</h2>" in page
+    for needed in ("training/recipes/paper.toml", "hub/cards/model.md", "examples/judgment.txt"):
+        assert (tmp_path / "site" / "gnnrr" / needed).exists()
+    assert not (tmp_path / "site" / "gnnrr" / "tests").exists()

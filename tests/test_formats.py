@@ -1,0 +1,82 @@
+"""What a release stored must open in every later one. Add a folder to `fixtures` for each new version; change none."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+import gnnrr
+from gnnrr.documents.labelled import read_labelled
+from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.runtime.labeller import Labeller
+from support import FIXTURES, read_jsonl
+
+V1 = FIXTURES / "v1"
+
+
+def test_a_checkpoint_gives_the_logits_it_gave():
+    checkpoint, expected = load_checkpoint(V1 / "checkpoint"), json.loads((V1 / "logits.json").read_text())
+    logits = checkpoint.model(**checkpoint.processor(sentences=expected["sentences"], mentions=[])).logits
+    torch.testing.assert_close(logits, torch.tensor(expected["logits"]), atol=1e-4, rtol=0)
+    assert checkpoint.record["model"] == checkpoint.fingerprint()
+    assert checkpoint.model.config.entity_types == ["GPE", "OTHER_PERSON"]
+
+
+def test_its_record_makes_a_card(cli, tmp_path):
+    assert cli("export", "model", tmp_path / "out", "--model", V1 / "checkpoint").status == 0
+    assert "Trained on 5 of the 6" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
+
+
+def test_a_training_state_resumes(train, tmp_path):
+    shutil.copy(V1 / "training_state.safetensors", tmp_path)
+    outcome = train(
+        "--init-from",
+        V1 / "checkpoint",
+        "--train-file",
+        V1 / "corpus.jsonl",
+        "--recipe",
+        V1 / "recipe.toml",
+        "--output-dir",
+        tmp_path,
+        "--resume",
+    )
+    assert "resuming at step 5" in outcome.err
+    assert [entry["epoch"] for entry in load_checkpoint(tmp_path).record["history"]] == [1, 2]
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "results.csv", "results.json"])
+def test_results_read_as_labelled_data(name):
+    stored = read_jsonl((V1 / "results.jsonl").read_text(encoding="utf-8"))
+    read = [[(d.text[s.start : s.end], s.role) for s in d.sentences] for d in read_labelled(V1 / name)]
+    assert read == [[(row["text"], row["role"]) for row in result["sentences"]] for result in stored]
+
+
+def test_results_resume(cli, tmp_path, monkeypatch):
+    out = shutil.copy(V1 / "results.jsonl", tmp_path)
+    monkeypatch.chdir(V1)
+    monkeypatch.delattr(Labeller, "label")
+    assert (
+        cli(
+            "label",
+            "corpus.jsonl",
+            "--model",
+            "checkpoint",
+            "--precision",
+            "fp32",
+            "--device",
+            "cpu",
+            "-o",
+            out,
+            "--resume",
+        ).status
+        == 0
+    )
+    assert (tmp_path / "results.jsonl").read_bytes() == (V1 / "results.jsonl").read_bytes()
+
+
+def test_the_public_names():
+    assert all(
+        callable(getattr(gnnrr, name))
+        for name in ("GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "load")
+    )
