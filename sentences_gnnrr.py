@@ -32,6 +32,8 @@ _TITLE = "|".join(" ?".join(word) for word in ("JUDGMENT", "JUDGEMENT", "ORDER")
 TITLE_LINE = re.compile(rf"\W{{0,4}}(?:(?:ORAL|COMMON|FINAL|CAV) )?(?:{_TITLE})\W{{0,4}}(?:\(ORAL\))?", re.IGNORECASE)
 # A title or the judge's name, run into the judgment's first words.
 _RUN_IN = re.compile(rf"(?:\b(?:{_TITLE}|REASONS)|[A-Z,.] ?J\.?) ?[:-]{{0,3}}$")
+# The note that closes a quotation: "(para 4)", "(emphasis supplied)".
+_PINPOINT = re.compile(r"(?:^|[.\"]\s?)\((?:paras?\b|emphasis|underlin)[^()]{0,25}\)$", re.IGNORECASE)
 _SIGNATURE = re.compile(r"(?:Sd/?-|\.{5,} ?,? ?(?:J|CJI)\b)", re.IGNORECASE)
 
 
@@ -105,6 +107,8 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
         titled = any(TITLE_LINE.fullmatch(text) and text.lstrip("-:( ")[:1].isupper() for text in (line, next_line))
         if titled or _SIGNATURE.match(after):
             return True
+    if _PINPOINT.search(before[-45:]) and (after[0].isupper() or _NEW_PARAGRAPH.match(after)):
+        return True
     if _RUN_IN.search(before[-20:]) and (_NEW_PARAGRAPH.match(after) or _opens_sentence(after)):
         return True
     if _COLON.search(before[-12:]):

@@ -21,6 +21,7 @@ def sentences_of(text):
         "See K.M. Nanavati v. State of Maharashtra, A.I.R. 1962 S.C. 605.| That case differs.",
         "Mr. A. K. Sen and Smt. Devi appeared in Crl. A. No. 5 of 2001.| They were heard.",
         "Kishan Lal ... Appellant|\n\nVersus",
+        '"No court shall act." (para 4)| Further, it held so.',
         "It was sold to Tata & Co.| The sale stands.",
         "Tag with SLP [Crl.] No. 7725/2024.| List it.",
         "1. Leave granted.|\n2. The facts are these.| 3. We agree.",
