@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
-import gnnrr
+from gnnrr.cli.loading import load_labeller
 from gnnrr.documents.entity_corpus import is_entity_file, read_entity_texts
 from gnnrr.documents.errors import UsageError
 from gnnrr.documents.escaping import for_terminal
@@ -27,15 +27,15 @@ def _table(scores: dict[str, Any]) -> str:
 
 def _scores(arguments: Namespace) -> dict[str, Any]:
     path, predictions = arguments.gold, arguments.predictions
-
-    def load() -> Any:
-        return gnnrr.load(arguments.model, device=arguments.device, precision=arguments.precision)
-
     if is_entity_file(path):
         texts = read_entity_texts(path)
-        return score_tagged(texts, predictions) if predictions else score_tagging(texts, path, load())
+        return score_tagged(texts, predictions) if predictions else score_tagging(texts, path, load_labeller(arguments))
     gold = read_labelled(path)
-    return score_predictions(gold, predictions) if predictions else score_model(gold, path, load(), arguments.from_text)
+    return (
+        score_predictions(gold, predictions)
+        if predictions
+        else score_model(gold, path, load_labeller(arguments), arguments.from_text)
+    )
 
 
 def run(arguments: Namespace) -> int:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-import gnnrr
+from gnnrr.cli.loading import load_labeller
 from gnnrr.documents.corpora import Columns
 from gnnrr.documents.errors import UsageError
 from gnnrr.documents.inputs import STANDARD_INPUT
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     batch = Batch(
         inputs=[STANDARD_INPUT if name == "-" else Path(name) for name in arguments.inputs or ["-"]],
         destination=Destination.parse(arguments.output, arguments.format),
-        load_labeller=lambda: gnnrr.load(arguments.model, device=arguments.device, precision=arguments.precision),
+        load_labeller=lambda: load_labeller(arguments),
         columns=Columns(arguments.text_column, arguments.id_column),
         roles=arguments.roles,
         scores=arguments.scores,

@@ -1,0 +1,20 @@
+"""Load the model that a command's options name."""
+
+import gc
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+import gnnrr
+
+if TYPE_CHECKING:
+    from gnnrr.runtime.labeller import Labeller
+
+
+def load_labeller(arguments: Namespace) -> "Labeller":
+    """The imports make millions of objects that live to the end. Searching them for garbage costs seconds."""
+    gc.disable()
+    try:
+        return gnnrr.load(arguments.model, device=arguments.device, precision=arguments.precision)
+    finally:
+        gc.freeze()
+        gc.enable()
