@@ -31,7 +31,7 @@ class GnnrrConfig(PreTrainedConfig):
         pooling_heads, pooling_size: The number and width of the context vectors that pool a sentence.
         hidden_size: The width of a sentence vector.
         surface_features: Tell the model each sentence's place in the document, length and typography.
-        graph: "entity" for the word graph, or "none".
+        graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
         entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
         entity_types: The types that the learned tagger marks. Without them there is none, and patterns stand in.
@@ -62,7 +62,7 @@ class GnnrrConfig(PreTrainedConfig):
     surface_features: bool = False
     sentence_lstm_size: int = 512
 
-    graph: Literal["entity", "none"] = "entity"
+    graph: Literal["entity", "heterogeneous", "none"] = "entity"
     graph_layers: int = 3
     graph_heads: int = 4
     graph_ffn_size: int = 512

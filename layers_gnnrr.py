@@ -59,19 +59,21 @@ class AttentionPooling(nn.Module):
 
 
 class GraphLayer(nn.Module):
-    """One round of messages between words (eq. 5): U = GAT(H), then H = FFN(U + H)."""
+    """One round of messages (eq. 5): U = GAT(H), then H = FFN(U + H)."""
 
-    def __init__(self, size: int, heads: int, ffn_size: int) -> None:
+    def __init__(self, size: int, heads: int, ffn_size: int, edge_size: int | None = None) -> None:
         super().__init__()
         # The collator's edges already hold the self-loops.
-        self.attention = GATConv(size, size // heads, heads=heads, add_self_loops=False)
+        self.attention = GATConv(size, size // heads, heads=heads, add_self_loops=False, edge_dim=edge_size)
         self.ffn = nn.Sequential(nn.Linear(size, ffn_size), nn.ReLU(), nn.Linear(ffn_size, size))
         self.norm = nn.LayerNorm(size)
 
-    def forward(self, words: Tensor, edges: Tensor) -> Tensor:
-        """(words, size), (2, edges) -> (words, size)."""
-        words = words + self.attention(words, edges)
-        return self.norm(words + self.ffn(words))
+    def forward(
+        self, nodes: Tensor, edges: Tensor, senders: Tensor | None = None, features: Tensor | None = None
+    ) -> Tensor:
+        """(nodes, size), (2, edges) -> (nodes, size). Edges start at `senders`, if those are nodes of another kind."""
+        nodes = nodes + self.attention(nodes if senders is None else (senders, nodes), edges, features)
+        return self.norm(nodes + self.ffn(nodes))
 
 
 class WordToSentenceAttention(nn.Module):

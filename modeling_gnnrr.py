@@ -24,6 +24,7 @@ from .crf_gnnrr import DocumentCRF
 from .data_collator import entity_edges
 from .entities_gnnrr import Mention
 from .features_gnnrr import SURFACE_SIZE
+from .heterogeneous_gnnrr import HeterogeneousGraph, number_terms
 from .layers_gnnrr import AttentionPooling, BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
 from .linking_gnnrr import find_mentions
 from .segments_gnnrr import cut_pieces, length_buckets, owners_of, word_means
@@ -116,9 +117,12 @@ class GnnrrModel(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.context = BiLSTM(config.hidden_size, config.sentence_lstm_size)
         width = 2 * config.sentence_lstm_size
-        if config.graph != "none":
+        if config.graph == "entity":
             self.graph = WordGraph(config)
             self.word_attention = WordToSentenceAttention(width, config.token_size, config.graph_heads)
+        elif config.graph == "heterogeneous":
+            self.term_graph = HeterogeneousGraph(config, width)
+        if config.graph != "none":
             width *= 2
         if config.label_shift:
             self.shift_encoder = LabelShiftEncoder(config.hidden_size, config.shift_lstm_size)
@@ -225,15 +229,20 @@ class GnnrrModel(PreTrainedModel):
                 words = own_words, word_spans[piece.words], words_per_sentence[piece.sentences]
                 tagged[piece.document] += self._tag(texts[piece.document], states, *words)
         tokens, sentences = (torch.cat(parts) for parts in zip(*read, strict=True))
-        words_per_document = scatter(words_per_sentence, owners_of(lengths)).tolist()
-        linked, found_edges = self._link_entities(texts, mentions, tagged, word_spans.split(words_per_document))
+        own_spans = word_spans.split(scatter(words_per_sentence, owners_of(lengths)).tolist())
+        linked, found_edges = self._link_entities(texts, mentions, tagged, own_spans)
 
         sentences = self.dropout(sentences)
         context = self.context(sentences, lengths)
         parts = [context]
-        if config.graph != "none":
+        if config.graph == "entity":
             nodes = self.graph(tokens, word_of_token, torch.cat([edges, found_edges.to(edges.device)], dim=1))
             parts.append(self.word_attention(context, nodes, owners_of(words_per_sentence)))
+        elif config.graph == "heterogeneous":
+            terms = number_terms(texts, own_spans).to(tokens.device)
+            parts.append(
+                self.term_graph(context, word_means(tokens, word_of_token), terms, words_per_sentence, lengths)
+            )
         if config.label_shift:
             shift_states = self.shift_encoder(sentences, lengths)
             parts.insert(0, shift_states)

@@ -20,9 +20,8 @@ def word_means(tokens: Tensor, word_of_token: Tensor) -> Tensor:
     """Each word as the mean of its sub-words (eq. 4): (tokens, size), (tokens,) -> (words, size)."""
     rows = word_of_token + 1  # row 0 takes the special tokens
     counts = rows.bincount()
-    return (tokens.new_zeros(len(counts), tokens.shape[1]).index_add(0, rows, tokens) / counts[:, None].clamp(min=1))[
-        1:
-    ]
+    sums = tokens.new_zeros(len(counts), tokens.shape[1]).index_add(0, rows, tokens)
+    return sums[1:] / counts[1:, None].clamp(min=1)
 
 
 def length_buckets(lengths: Tensor, max_elements: int, min_fill: float) -> Iterator[tuple[Tensor, Tensor]]:

@@ -12,6 +12,7 @@ SYSTEMS = {
     "hsln": {"graph": "none", "label_shift": False, "contrastive": False},
     "multitask": {"graph": "none", "contrastive": False},
     "entity graph": {"label_shift": False, "contrastive": False, "share_graph_layers": False},
+    "hetersum": {"graph": "heterogeneous", "label_shift": False, "contrastive": False},
     "projected": {"projection_size": 16, "token_residual": True, "freeze_encoder": True},
     "no token lstm": {"token_lstm_size": 0, "surface_features": False, "entity_edges": "clique"},
 }
