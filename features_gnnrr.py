@@ -13,7 +13,8 @@ from transformers import PreTrainedTokenizerBase
 from .entities_gnnrr import Mention
 from .text_gnnrr import Span, normalise
 
-SURFACE_SIZE = 12
+PLACE_SIZE = 5
+SURFACE_SIZE = PLACE_SIZE + 7
 _LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
 
 
@@ -34,15 +35,18 @@ class DocumentFeatures:
     encoder_states: Tensor | None = None  # (tokens, encoder size), from a cache
 
 
-def _surface(sentence: str, index: int, count: int) -> list[float]:
-    """What an uncased encoder of single sentences cannot see, each on a scale of about 1."""
-    place, remaining, size = (index + 0.5) / count, count - 1 - index, max(len(sentence), 1)
+def with_places(traits: Tensor) -> Tensor:
+    """(sentences, features): put each sentence's place in the document before its own `traits`."""
+    index = torch.arange(len(traits), dtype=torch.float64)
+    place, remaining = (index + 0.5) / len(traits), index.flip(0)
+    ends = index.log1p() / 2 - 2, remaining.log1p() / 2 - 2, (-remaining / 5).exp()
+    return torch.cat([torch.stack([2 * place - 1, (2 * math.pi * place).cos(), *ends], dim=1).float(), traits], dim=1)
+
+
+def _typography(sentence: str) -> list[float]:
+    """What an uncased encoder cannot see, each on a scale of about 1."""
+    size = max(len(sentence), 1)
     return [
-        2 * place - 1,
-        math.cos(2 * math.pi * place),
-        math.log1p(index) / 2 - 2,
-        math.log1p(remaining) / 2 - 2,
-        math.exp(-remaining / 5),
         math.log(size) - 4.5,
         2 * sum(map(str.isupper, sentence)) / size,
         4 * sum(map(str.isdigit, sentence)) / size,
@@ -104,5 +108,5 @@ def extract_features(
         word_of_token=torch.from_numpy(np.concatenate(word_of_token)),
         words_per_sentence=torch.tensor(words_per_sentence),
         word_spans=torch.from_numpy(normal.to_original(np.concatenate(word_spans))),
-        surface=torch.tensor([_surface(sentence, index, len(spans)) for index, sentence in enumerate(sentences)]),
+        surface=with_places(torch.tensor([_typography(sentence) for sentence in sentences])),
     )

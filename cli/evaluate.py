@@ -22,6 +22,8 @@ def _table(scores: dict[str, Any]) -> str:
         lines.append(f"{label:{width}}  {figures}  {row['support']:9}")
     lines.append("")
     lines += [f"{mean + ' F1':{width}}  {100 * scores[f'{mean}_f1']:6.2f}" for mean in ("micro", "weighted", "macro")]
+    if "calibration_error" in scores:
+        lines.append(f"expected calibration error {scores['calibration_error']:.3f}")
     return "\n".join([*lines, f"over {scores[unit]} {unit} in {scores['documents']} documents"])
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 
 from gnnrr.documents.errors import UserError, first_line
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.processing_gnnrr import GnnrrProcessor
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +55,12 @@ def choose_precision(name: str, device: torch.device, encoder_config: Any = None
     return chosen
 
 
-def set_precision(encoder: torch.nn.Module, precision: str) -> None:
-    """Cast the weights. Buffers, such as rotary frequencies, keep their precision."""
-    for parameter in encoder.parameters():
+def set_precision(model: GnnrrModel, processor: GnnrrProcessor, precision: str, fingerprint: str) -> None:
+    """Change the encoder's weights, for good. Buffers, such as rotary frequencies, keep their precision."""
+    if precision == "int8":
+        from gnnrr.runtime.int8 import use_int8
+
+        use_int8(model, processor, fingerprint)
+        return
+    for parameter in model.encoder.parameters():
         parameter.data = parameter.data.to(_DTYPES[precision])

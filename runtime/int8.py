@@ -12,6 +12,8 @@ from huggingface_hub import constants
 from torch import Tensor
 
 from gnnrr.documents.atomic import atomic_file
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.segments_gnnrr import length_buckets
 
 _GRAPH_VERSION = 1
@@ -75,3 +77,15 @@ class Int8Encoder:
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             list(pool.map(run, sorted(batches, key=lambda batch: -batch[0].size)))
         return states
+
+
+def use_int8(model: GnnrrModel, processor: GnnrrProcessor, fingerprint: str) -> None:
+    """Replace the model's float layers, for good. `fingerprint` must tell its encoder from any other."""
+
+    def run_sample() -> None:
+        text = (Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8")
+        sample = processor.encode(text)
+        model.encode(sample.input_ids, sample.tokens_per_window)
+
+    model.encode = Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7)  # type: ignore[method-assign]
+    del model.encoder.encoder

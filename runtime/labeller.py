@@ -51,22 +51,7 @@ class Labeller:
         self.name = f"{fingerprint}-{precision}"
         # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
         self._grouped = device.type != "cpu"
-        if precision == "int8":
-            self._use_int8(fingerprint)
-        else:
-            set_precision(self._model.encoder, precision)
-
-    def _use_int8(self, fingerprint: str) -> None:
-        from gnnrr.runtime.int8 import Int8Encoder, weight_bits
-
-        def run_sample() -> None:
-            text = (Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8")
-            sample = self._processor.encode(text)
-            self._model.encode(sample.input_ids, sample.tokens_per_window)
-
-        model = self._model
-        model.encode = Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7)
-        del model.encoder.encoder  # the float layers
+        set_precision(self._model, self._processor, precision, fingerprint)
 
     def __call__(
         self, inputs: Any, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None

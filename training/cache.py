@@ -6,6 +6,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import torch
+from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
@@ -13,8 +14,10 @@ from tqdm.auto import tqdm
 from gnnrr.documents.atomic import atomic_file
 from gnnrr.features_gnnrr import DocumentFeatures
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.runtime.checkpoints import digest_tensors
-from gnnrr.runtime.devices import set_precision
+from gnnrr.runtime.devices import choose_precision, set_precision
+from gnnrr.training.recipe import TrainingSettings
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +29,10 @@ class StateCache:
     revision and its layers even when it comes from a local folder.
     """
 
-    def __init__(self, root: Path, model: GnnrrModel, precision: str) -> None:
-        self.model, self.precision = model, precision
-        weights = digest_tensors(model.encoder.state_dict())[:16]
-        self.folder = root / f"text{model.config.normalisation_version}-{weights}-{precision}"
+    def __init__(self, root: Path, model: GnnrrModel, processor: GnnrrProcessor, precision: str) -> None:
+        self.model, self.processor, self.precision = model, processor, precision
+        self.weights = digest_tensors(model.encoder.state_dict())[:16]
+        self.folder = root / f"text{model.config.normalisation_version}-{self.weights}-{precision}"
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def _path(self, document: DocumentFeatures) -> Path:
@@ -49,8 +52,16 @@ class StateCache:
             return
         logger.info("encoding %d documents into %s", len(missing), self.folder)
         model = deepcopy(self.model).eval()  # the checkpoint's own encoder stays in fp32
-        set_precision(model.encoder, self.precision)
+        set_precision(model, self.processor, self.precision, f"{self.weights}-{self.processor.max_subwords}")
         for document in tqdm(missing, "encoding", unit="document", disable=None):
             states = model.encode(document.input_ids.to(model.device), document.tokens_per_window.to(model.device))
             with atomic_file(self._path(document)) as path:
                 save_file({"states": states.half().cpu()}, path)
+
+
+def open_cache(
+    root: Path | None, model: GnnrrModel, processor: GnnrrProcessor, settings: TrainingSettings
+) -> StateCache:
+    """The one for the encoder's present weights, under `root` or else in Hugging Face's cache."""
+    precision = choose_precision(settings.cache_precision, model.device, model.encoder.config)
+    return StateCache(root or cached_assets_path("gnnrr", "training", "encoder-states"), model, processor, precision)

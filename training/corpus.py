@@ -111,6 +111,16 @@ def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
     return [group for index, group in group_of.items() if group[0] == index]
 
 
+def fold_of(documents: Sequence[Sequence[str]], folds: int) -> list[int]:
+    """Each document's fold for cross-validation, duplicates together."""
+    groups = duplicate_groups(documents)
+    if len(groups) < folds:
+        raise UserError(f"{len(groups)} different documents are too few for {folds} folds")
+    random.Random(0).shuffle(groups)
+    fold = {index: number % folds for number, group in enumerate(groups) for index in group}
+    return [fold[index] for index in range(len(documents))]
+
+
 def hold_out(documents: Sequence[Sequence[str]], share: float) -> list[int]:
     """About `share` of the documents, duplicates together. The choice is the same for every training seed."""
     groups = duplicate_groups(documents)

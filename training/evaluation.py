@@ -14,7 +14,7 @@ from gnnrr.documents.entity_corpus import EntityText, read_entity_texts
 from gnnrr.documents.errors import UserError
 from gnnrr.documents.labelled import LabelledDocument, read_labelled
 from gnnrr.inputs_gnnrr import Sentence
-from gnnrr.training.scoring import score, score_entities
+from gnnrr.training.scoring import calibration_error, score, score_entities
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
@@ -103,9 +103,16 @@ def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labelle
     for document in gold:
         document.checked_roles(labeller.roles, path)
     predicted: list[str] = []
+    confidences: list[float] = []
     for document in tqdm(gold, unit=" judgments", disable=None, leave=False):
         content = Content(document.text, None if from_text else document.sentences)
         result = _label(labeller, content, document.id, path)
         sentences = [Sentence(row["start"], row["end"], role=row["role"]) for row in result["sentences"]]
         predicted += covering_roles(document.sentences, sentences) if from_text else [s.role or "" for s in sentences]
-    return _scores(gold, predicted) | {"model": labeller.name}
+        confidences += [row["confidence"] for row in result["sentences"]]
+    scores = _scores(gold, predicted) | {"model": labeller.name}
+    if from_text:
+        return scores
+    references = (role for document in gold for role in document.checked_roles(labeller.roles, path))
+    correct = [role == reference for role, reference in zip(predicted, references, strict=True)]
+    return scores | {"calibration_error": calibration_error(confidences, correct)}

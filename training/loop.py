@@ -3,8 +3,6 @@
 import logging
 import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +11,9 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object, send_to_device
 from tqdm.auto import tqdm
 
-from gnnrr.data_collator import GraphCollator
 from gnnrr.documents.errors import UserError
-from gnnrr.features_gnnrr import DocumentFeatures
 from gnnrr.modeling_gnnrr import GnnrrModel
-from gnnrr.training.cache import StateCache
+from gnnrr.training.data import TrainingData
 from gnnrr.training.recipe import TrainingSettings
 from gnnrr.training.scoring import score
 from gnnrr.training.state import Progress, Tensors, TrainingState
@@ -25,19 +21,6 @@ from gnnrr.training.state import Progress, Tensors, TrainingState
 logger = logging.getLogger(__name__)
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    train: Sequence[DocumentFeatures]
-    held_out: Sequence[DocumentFeatures]
-    collator: GraphCollator
-    cache: StateCache | None
-
-    def batch(self, documents: Sequence[DocumentFeatures], device: torch.device) -> dict[str, Any]:
-        if self.cache is not None:
-            documents = [replace(document, encoder_states=self.cache[document]) for document in documents]
-        return send_to_device(self.collator(documents), device, skip_keys=["texts", "mentions"])
 
 
 def learning_rate(settings: TrainingSettings, step: int, steps_per_epoch: int) -> float:
@@ -112,14 +95,14 @@ class Trainer:
         self.accelerator.unwrap_model(self.prepared, keep_fp32_wrapper=False).eval()
         return progress
 
-    def _share(self) -> list[tuple[int, DocumentFeatures]]:
-        """This process's documents of the step, each with a seed. An epoch's last step wraps round, to stay full."""
+    def _share(self) -> list[tuple[int, int]]:
+        """A seed and an index for each of this process's documents. An epoch's last step wraps round, to stay full."""
         epoch, position = divmod(self.progress.step, self.steps_per_epoch)
         count, seed = len(self.data.train), self.run["seed"]
         order = random.Random(f"{seed}/{epoch}").sample(range(count), count)
         slots = range(self.accelerator.process_index, self.step_size, self.accelerator.num_processes)
         seeds = (random.Random(f"{seed}/{self.progress.step}/{slot}").getrandbits(32) for slot in slots)
-        documents = (self.data.train[order[(position * self.step_size + slot) % count]] for slot in slots)
+        documents = (order[(position * self.step_size + slot) % count] for slot in slots)
         return list(zip(seeds, documents, strict=True))
 
     def _step(self) -> float:
@@ -128,11 +111,10 @@ class Trainer:
         for group in self.optimizer.param_groups:
             group["lr"] = learning_rate(self.settings, step, self.steps_per_epoch)
         loss = torch.zeros((), device=accelerator.device)
-        for seed, document in self._share():
+        for seed, index in self._share():
             torch.manual_seed(seed)
-            part = (
-                self.prepared(**self.data.batch([document], accelerator.device)).loss / self.settings.documents_per_step
-            )
+            batch = self.data.batch([self.data.varied(index, random.Random(seed))], accelerator.device)
+            part = self.prepared(**batch).loss / self.settings.documents_per_step
             accelerator.backward(part)
             loss += part.detach()
         accelerator.clip_grad_norm_(self.weights.values(), self.settings.clip)

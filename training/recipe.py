@@ -47,12 +47,26 @@ class TrainingSettings:
     clip: float | int = 1.0
     average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
     mixed_precision: bool = True  # on a GPU
-    cache_precision: Literal["auto", "fp32", "bf16"] = "auto"  # of the frozen encoder's one pass
+    cache_precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"  # of the frozen encoder, as in labelling
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
     def __post_init__(self) -> None:
         positive = ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps")
         _check_ranges(self, positive, ("held_out", "warmup"))
+
+
+@strict
+@dataclass(frozen=True)
+class VarietySettings:
+    """How training varies its documents. A block is a run of sentences with one role."""
+
+    reformatted: float | int = 0.0  # the share that also have a version laid out as a PDF's, used half the time
+    swapped: float | int = 0.0  # the chance that a block gives way to another document's, of the same role
+    cut: float | int = 0.0  # the chance that a document loses its first block
+    extract: float | int = 0.0  # the chance that it is only a random stretch
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, (), ("reformatted", "swapped", "cut", "extract"))
 
 
 @strict
@@ -72,13 +86,19 @@ class Recipe:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
     model: dict[str, Any] = field(default_factory=dict)  # fields of GnnrrConfig
     training: TrainingSettings = field(default_factory=TrainingSettings)
+    variety: VarietySettings = field(default_factory=VarietySettings)
     tagger: TaggerSettings = field(default_factory=TaggerSettings)  # used with --entity-file
     roles: list[str] | None = None
 
     @classmethod
     def from_dict(cls, tables: dict[str, Any]) -> "Recipe":
         _check_keys(tables, cls, "the top level")
-        kinds: dict[str, Any] = {"encoder": EncoderSettings, "training": TrainingSettings, "tagger": TaggerSettings}
+        kinds: dict[str, Any] = {
+            "encoder": EncoderSettings,
+            "training": TrainingSettings,
+            "variety": VarietySettings,
+            "tagger": TaggerSettings,
+        }
         for name, kind in (kinds | {"model": GnnrrConfig}).items():
             _check_keys(tables.get(name, {}), kind, f"[{name}]")
         roles = tables.get("roles")

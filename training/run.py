@@ -9,21 +9,19 @@ from typing import Any
 import datasets
 import torch
 from accelerate import Accelerator
-from huggingface_hub import cached_assets_path
 
 from gnnrr.documents.document import sha256_of
 from gnnrr.documents.entity_corpus import read_entity_texts
 from gnnrr.documents.errors import UserError
 from gnnrr.documents.labelled import read_labelled
-from gnnrr.features_gnnrr import DocumentFeatures
-from gnnrr.modeling_gnnrr import GnnrrModel
-from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.roles_gnnrr import ROLES
 from gnnrr.runtime.checkpoints import CONFIG_FILE, RECORD_VERSION, Checkpoint, load_checkpoint, save_checkpoint
 from gnnrr.runtime.devices import choose_precision
-from gnnrr.training.cache import StateCache
+from gnnrr.training.cache import open_cache
+from gnnrr.training.calibration import calibrate
 from gnnrr.training.corpus import build_dataset, describe, download_build, hold_out, infer_roles
-from gnnrr.training.loop import Trainer, TrainingData
+from gnnrr.training.data import prepare_data
+from gnnrr.training.loop import Trainer
 from gnnrr.training.recipe import Recipe, load_recipe
 from gnnrr.training.start import from_checkpoint, from_encoder
 from gnnrr.training.state import STATE_FILE, TrainingState
@@ -46,9 +44,10 @@ class RunOptions:
     init_from: str | None = None
     cache_dir: Path | None = None
     resume: bool = False
+    leave_out: tuple[int, ...] = ()  # places in the training file, for cross-validation
 
 
-def _recipe(options: RunOptions) -> Recipe:
+def recipe_of(options: RunOptions) -> Recipe:
     recipe = load_recipe(options.recipe or ("finetune" if options.init_from else "default"))
     if options.encoder and options.encoder != recipe.encoder.name:
         return replace(recipe, encoder=replace(recipe.encoder, name=options.encoder, revision=None))
@@ -62,24 +61,6 @@ def _accelerator(recipe: Recipe) -> Accelerator:
     return Accelerator(mixed_precision=precision)
 
 
-def _features(rows: datasets.Dataset, processor: GnnrrProcessor) -> list[DocumentFeatures]:
-    documents = []
-    for row in rows:
-        spans = [{"start": start, "end": end} for start, end in zip(row["starts"], row["ends"], strict=True)]
-        documents.append(processor.encode(row["text"], spans, labels=row["labels"]))
-    return documents
-
-
-@torch.no_grad()
-def _with_mentions(documents: list[DocumentFeatures], model: GnnrrModel, data: TrainingData) -> list[DocumentFeatures]:
-    """Found once, by the model's own `forward`, so that training sees the graph that labelling will build."""
-    found = []
-    for document in documents:
-        unlabelled = data.batch([replace(document, labels=None)], model.device)
-        found.append(replace(document, mentions=model.eval()(**unlabelled).mentions[0]))
-    return found
-
-
 def _check_same_run(saved: dict[str, Any], run: dict[str, Any], path: Path) -> None:
     # Through `Recipe`, so that settings added since the state was written take their defaults.
     saved = saved | {"recipe": asdict(Recipe.from_dict(saved["recipe"]))}
@@ -89,7 +70,7 @@ def _check_same_run(saved: dict[str, Any], run: dict[str, Any], path: Path) -> N
 
 def train(options: RunOptions) -> Checkpoint | None:
     """Train and save a checkpoint. Only the main process returns it."""
-    folder, recipe = options.output_dir, _recipe(options)
+    folder, recipe = options.output_dir, recipe_of(options)
     state_path = folder / STATE_FILE
     if state_path.exists() and not options.resume:
         raise UserError(f"{folder}: it holds an earlier run; add --resume, or use a new --output-dir")
@@ -101,6 +82,7 @@ def train(options: RunOptions) -> Checkpoint | None:
     entity_texts = read_entity_texts(options.entity_file) if options.entity_file else []
     parent = load_checkpoint(options.init_from) if options.init_from else None
     train_path, train_documents = sources["train"]
+    sources["train"] = train_path, [d for index, d in enumerate(train_documents) if index not in options.leave_out]
     roles = recipe.roles or (infer_roles(train_documents, parent.model.config.roles, train_path) if parent else ROLES)
     corpus = build_dataset(sources, roles)
     data = describe(train_path, corpus["train"])
@@ -131,24 +113,17 @@ def train(options: RunOptions) -> Checkpoint | None:
     model, processor = from_checkpoint(parent, recipe, roles, types) if parent else from_encoder(recipe, roles, types)
     model.to(accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
-    root = options.cache_dir or cached_assets_path("gnnrr", "training", "encoder-states")
-    precision = choose_precision(recipe.training.cache_precision, accelerator.device)
 
     def fit_tagger() -> dict[str, Any] | None:
         with accelerator.main_process_first():  # the others find it in the cache
-            cache = StateCache(root, model, precision)
+            cache = open_cache(options.cache_dir, model, processor, recipe.training)
             return train_tagger(model.tagger, entity_texts, processor, cache, recipe.tagger, options.seed)
 
     tagger_scores = fit_tagger() if types else None
-    training, held_out = (_features(corpus[split], processor) for split in ("train", "validation"))
-    cache = StateCache(root, model, precision) if model.config.freeze_encoder else None
-    if cache:
-        cache.fill((training + held_out)[accelerator.process_index :: accelerator.num_processes])
-        accelerator.wait_for_everyone()
-    examples = TrainingData([], [], processor.collator, cache)
-    training, held_out = (_with_mentions(part, model, examples) for part in (training, held_out))
-    logger.info("training on %d documents, with %d held out, on %s", len(training), len(held_out), accelerator.device)
-    examples = replace(examples, train=training, held_out=held_out)
+    cache = open_cache(options.cache_dir, model, processor, recipe.training) if model.config.freeze_encoder else None
+    examples = prepare_data(corpus, model, processor, cache, recipe.variety, accelerator)
+    sizes = len(examples.train), len(examples.held_out)
+    logger.info("training on %d documents, with %d held out, on %s", *sizes, accelerator.device)
     trainer = Trainer(model, examples, recipe.training, accelerator, run, state_path)
     if state:
         logger.info("resuming at step %d", state.progress.step)
@@ -158,6 +133,7 @@ def train(options: RunOptions) -> Checkpoint | None:
         tagger_scores = fit_tagger()
     if not accelerator.is_main_process:
         return None
+    temperature = calibrate(model, examples)
 
     record = {
         "format_version": RECORD_VERSION,
@@ -165,13 +141,14 @@ def train(options: RunOptions) -> Checkpoint | None:
         "seed": options.seed,
         "processes": accelerator.num_processes,
         "init_from": parent and {"model": run["starting checkpoint"], "record": parent.record},
-        "data": data | {"trained_on": len(training)},
+        "data": data | {"trained_on": len(examples.train)},
         "held_out": {
             "file": options.validation_file and options.validation_file.name,
             "ids": list(corpus["validation"]["id"]),
             "scores": progress.best_scores,
         },
         "best_epoch": progress.best_epoch,
+        "temperature": temperature,
         "history": progress.history,
         "tagger": types
         and {

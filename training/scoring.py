@@ -48,3 +48,11 @@ def score_entities(predictions: Sequence[Entities], references: Sequence[Entitie
             counts.update(kind for _, _, kind in entities)
     means, rows = _from_counts(correct, predicted, gold)
     return means | {"entities": gold.total(), "per_type": rows}
+
+
+def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:
+    """The expected calibration error: the mean gap between confidence and accuracy, in ten bins of equal width."""
+    gaps = [0.0] * 10
+    for confidence, right in zip(confidences, correct, strict=True):
+        gaps[min(int(confidence * 10), 9)] += confidence - right
+    return sum(map(abs, gaps)) / len(confidences)

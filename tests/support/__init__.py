@@ -68,9 +68,9 @@ def write_corpus(path, count=6):
     return path
 
 
-def write_recipe(path, model=(), **training):
-    training = {"epochs": 2, "learning_rate": 0.01, "held_out": 0.2} | training
-    tables = {"model": TINY_SIZES | dict(model), "training": training}
+def write_recipe(path, model=(), variety=(), **training):
+    training = {"epochs": 2, "learning_rate": 0.01, "held_out": 0.2, "cache_precision": "fp32"} | training
+    tables = {"model": TINY_SIZES | dict(model), "training": training, "variety": dict(variety)}
     lines = [
         f"[{name}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items()) for name, table in tables.items()
     ]

@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from gnnrr.inputs_gnnrr import Sentence
 from gnnrr.training.evaluation import covering_roles
-from gnnrr.training.scoring import score
+from gnnrr.training.scoring import calibration_error, score
 from support import write_corpus
 
 
@@ -28,6 +28,11 @@ def test_the_papers_predictions_get_the_papers_figures(cli, data):
     ).out
     lines = [" ".join(line.split()) for line in printed.splitlines()]
     assert {"micro F1 84.30", "weighted F1 83.61", "macro F1 68.32", "RATIO 59.26 45.71 51.61 70"} <= set(lines)
+
+
+def test_the_calibration_error_weighs_each_bins_gap_by_its_sentences():
+    assert calibration_error([0.75] * 4, [True, True, True, False]) == 0
+    assert calibration_error([1.0, 0.9, 0.9, 0.3], [True, False, True, True]) == pytest.approx((0.8 + 0.7) / 4)
 
 
 def test_a_gold_sentence_takes_the_role_that_covers_most_of_it():

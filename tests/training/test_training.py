@@ -46,6 +46,7 @@ def test_a_killed_and_resumed_run_ends_with_the_weights_of_an_unbroken_one(train
         "average": 1.0,
         "schedule": "cosine",
         "warmup": 0.1,
+        "variety": dict.fromkeys(["reformatted", "swapped", "cut", "extract"], 0.5),
     }
     script = [sys.executable, ROOT / "train_accelerate.py", *options("killed", **settings)]
     state = tmp_path / "killed" / STATE_FILE
@@ -142,13 +143,23 @@ def test_a_frozen_encoder_reads_each_document_once_and_the_result_can_be_bundled
 
 def test_the_cache_holds_the_encoders_states_and_tells_encoders_apart(tmp_path):
     model, processor = tiny_model(freeze_encoder=True)
-    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, "fp32")
+    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "fp32")
     cache.fill([document])
     assert torch.equal(cache[document], model.encode(document.input_ids, document.tokens_per_window).half())
     assert processor.encode(JUDGMENT + " More.") not in cache
-    assert document not in StateCache(tmp_path, model, "bf16")
+    assert document not in StateCache(tmp_path, model, processor, "bf16")
     del model.encoder.encoder.layer[1]
-    assert document not in StateCache(tmp_path, model, "fp32")
+    assert document not in StateCache(tmp_path, model, processor, "fp32")
+
+
+def test_an_int8_cache_is_near_the_floats_and_leaves_the_models_own_encoder_whole(tmp_path):
+    model, processor = tiny_model(freeze_encoder=True)
+    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "int8")
+    exact = model.encode(document.input_ids, document.tokens_per_window)
+    cache.fill([document])
+    assert not torch.equal(cache[document], exact.half())
+    assert torch.cosine_similarity(cache[document].float(), exact).min() > 0.99
+    assert torch.equal(model.encode(document.input_ids, document.tokens_per_window), exact)
 
 
 def test_builds_known_duplicates_stay_together(data):
@@ -199,7 +210,7 @@ def test_bad_training_data_is_one_line_with_the_file_and_the_cause(train, cli, m
         ("[training]\nheld_out = 1.5", "held_out must be"),
         ("[model]\ngraph_heads = 7", "must divide"),
         ("[model]\nmax_subwords = 512", "the encoder takes 128"),
-        ("extends = 'best'", "default, finetune, paper"),
+        ("extends = 'best'", "default, entity-graph, finetune"),
         ("[training", "recipe"),
     ],
 )
