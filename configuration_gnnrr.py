@@ -13,7 +13,7 @@ CHECKPOINT_VERSION = 1
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size lexicon_roles"
 ).split()
 
 
@@ -31,6 +31,11 @@ class GnnrrConfig(PreTrainedConfig):
         pooling_heads, pooling_size: The number and width of the context vectors that pool a sentence.
         hidden_size: The width of a sentence vector.
         surface_features: Tell the model each sentence's place in the document, length and typography.
+        sentence_cues: Tell it whether the sentence is quoted, its stock phrases, and its types of entity.
+        state_shortcut: Add the mean encoder state of each sentence, and of its opening, to its vector.
+        lexicon_size: The buckets of a linear model over sub-words, whose scores it also reads; 0 for none.
+        lexicon_roles: How many roles that model scores. Training sets it, and `--init-from` keeps it.
+        sentence_residual: Normalise the sentence vector, and give it to the classifier beside its context.
         graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
         entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
@@ -60,6 +65,11 @@ class GnnrrConfig(PreTrainedConfig):
     pooling_size: int = 200
     hidden_size: int = 1024
     surface_features: bool = False
+    sentence_cues: bool = False
+    state_shortcut: bool = False
+    lexicon_size: int = 0
+    lexicon_roles: int = len(ROLES)
+    sentence_residual: bool = False
     sentence_lstm_size: int = 512
 
     graph: Literal["entity", "heterogeneous", "none"] = "entity"

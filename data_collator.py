@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .entities_gnnrr import Mention
+from .entities_gnnrr import Mention, first_words
 from .features_gnnrr import DocumentFeatures
 from .segments_gnnrr import owners_of
 
-_CONCATENATED = ("input_ids", "tokens_per_window", "tokens_per_sentence", "words_per_sentence", "word_spans", "surface")
+_CONCATENATED = "input_ids tokens_per_window tokens_per_sentence words_per_sentence word_spans surface cues".split()
 
 
 def sequence_edges(words_per_sentence: Tensor) -> Tensor:
@@ -26,20 +26,11 @@ def sequence_edges(words_per_sentence: Tensor) -> Tensor:
 def entity_edges(mentions: Sequence[Mention], word_spans: Tensor, shape: str) -> Tensor:
     """(2, edges): both ways between the first words of one document's mentions that share a key.
 
-    A "star" joins an entity's first mention to each of the others; a "clique" joins every pair. A mention that
-    touches no word, as between two given sentences, is left out.
+    A "star" joins an entity's first mention to each of the others; a "clique" joins every pair.
     """
-    if not mentions or not len(word_spans):
-        return torch.empty(2, 0, dtype=torch.long)
-    word_spans = word_spans.cpu()
-    starts, ends = torch.tensor([(mention.start, mention.end) for mention in mentions]).T.contiguous()
-    # The running maximum keeps the search sound when the caller's sentences overlap.
-    heads = torch.searchsorted(word_spans[:, 1].cummax(0).values, starts, right=True)
-    inside = heads < len(word_spans)
-    inside &= word_spans[heads.clamp(max=len(word_spans) - 1), 0] < ends
     entities: dict[str, set[int]] = defaultdict(set)
-    for mention, head, found in zip(mentions, heads.tolist(), inside.tolist(), strict=True):
-        for key in mention.keys if found else ():
+    for mention, head in first_words(mentions, word_spans.cpu().numpy()):
+        for key in mention.keys:
             entities[key].add(head)
     pairs: set[tuple[int, int]] = set()
     for words in map(sorted, entities.values()):
@@ -63,7 +54,7 @@ class GraphCollator:
         if not documents:
             raise ValueError("a batch needs at least one document")
         batch: dict[str, Any] = {name: torch.cat([getattr(d, name) for d in documents]) for name in _CONCATENATED}
-        for name in ("labels", "encoder_states"):
+        for name in ("labels", "encoder_states", "lexical_scores"):
             known = [tensor for document in documents if (tensor := getattr(document, name)) is not None]
             if len(known) == len(documents):
                 batch[name] = torch.cat(known)

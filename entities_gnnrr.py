@@ -1,8 +1,11 @@
 """Mentions of legal entities, and the patterns that find the regular ones or stand in for the learned tagger."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .text_gnnrr import BLANK_LINE, LINE_BREAK, NormalText
 
@@ -15,6 +18,15 @@ class Mention:
     end: int
     type: str
     keys: tuple[str, ...] = ()
+
+
+def first_words(mentions: Sequence[Mention], word_spans: NDArray[np.int64]) -> Iterator[tuple[Mention, int]]:
+    """Each mention with its first word's number. One that touches no word, as between given sentences, is left out."""
+    # The running maximum keeps the search sound when the caller's sentences overlap.
+    heads = np.maximum.accumulate(word_spans[:, 1]).searchsorted([mention.start for mention in mentions], "right")
+    for mention, head in zip(mentions, heads.tolist(), strict=True):
+        if head < len(word_spans) and word_spans[head, 0] < mention.end:
+            yield mention, head
 
 
 # Every repetition is bounded, which keeps each search linear.

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
+from .cues_gnnrr import sentence_cues
 from .entities_gnnrr import Mention
 from .text_gnnrr import Span, normalise
 
@@ -30,9 +31,11 @@ class DocumentFeatures:
     words_per_sentence: Tensor  # (sentences,), which may be 0
     word_spans: Tensor  # (words, 2), offsets in `text`
     surface: Tensor  # (sentences, SURFACE_SIZE)
+    cues: Tensor  # (sentences, CUE_SIZE)
     mentions: Sequence[Mention] | None = None  # None asks the model to find them
     labels: Tensor | None = None  # (sentences,)
     encoder_states: Tensor | None = None  # (tokens, encoder size), from a cache
+    lexical_scores: Tensor | None = None  # (sentences, roles), in training: from a lexicon that has not seen it
 
 
 def with_places(traits: Tensor) -> Tensor:
@@ -109,4 +112,5 @@ def extract_features(
         words_per_sentence=torch.tensor(words_per_sentence),
         word_spans=torch.from_numpy(normal.to_original(np.concatenate(word_spans))),
         surface=with_places(torch.tensor([_typography(sentence) for sentence in sentences])),
+        cues=sentence_cues(normal, bounds, sentences),
     )

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv
 from torch_geometric.nn import Linear as GraphLinear
-from torch_geometric.utils import scatter
 from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.dynamic_module_utils import custom_object_save
@@ -21,12 +20,14 @@ from transformers.utils import ModelOutput
 from .configuration_gnnrr import GnnrrConfig
 from .contrastive_gnnrr import ContrastiveLoss
 from .crf_gnnrr import DocumentCRF
+from .cues_gnnrr import CUE_SIZE, ENTITY_TYPES, entity_cues
 from .data_collator import entity_edges
 from .entities_gnnrr import Mention
-from .features_gnnrr import SURFACE_SIZE
 from .heterogeneous_gnnrr import HeterogeneousGraph, number_terms
-from .layers_gnnrr import AttentionPooling, BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
+from .layers_gnnrr import BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
+from .lexicon_gnnrr import Lexicon
 from .linking_gnnrr import find_mentions
+from .reader_gnnrr import SentenceEncoder
 from .segments_gnnrr import cut_pieces, length_buckets, owners_of, word_means
 from .tagger_gnnrr import EntityTagger
 from .text_gnnrr import normalise
@@ -35,6 +36,8 @@ from .text_gnnrr import normalise
 _ENCODER_BATCH = {"cpu": 2048}
 _ACCELERATOR_BATCH = 16384
 _PIECE_TOKENS = 32768
+# Cues and the lexicon's scores are few and small beside the encoder's states, and would be learnt too slowly.
+_CUE_GAIN, _LEXICON_GAIN = 2.0, 6.0
 
 
 @dataclass
@@ -48,33 +51,6 @@ class GnnrrOutput(ModelOutput):
     role_loss: Tensor | None = None
     shift_loss: Tensor | None = None
     contrastive_loss: Tensor | None = None
-
-
-class SentenceEncoder(nn.Module):
-    """From the encoder's states to token states w (eq. 2) and sentence vectors s (eq. 3)."""
-
-    def __init__(self, config: GnnrrConfig) -> None:
-        super().__init__()
-        width = config.projection_size or config.encoder_size
-        self.residual = config.token_residual
-        self.dropout = nn.Dropout(config.encoder_dropout)
-        self.projection = nn.Linear(config.encoder_size, width) if config.projection_size else nn.Identity()
-        self.lstm = BiLSTM(width, config.token_lstm_size) if config.token_lstm_size else None
-        self.pooling = AttentionPooling(
-            config.token_size, config.pooling_heads, config.pooling_size, config.hidden_size
-        )
-        self.surface = nn.Linear(SURFACE_SIZE, config.hidden_size, bias=False) if config.surface_features else None
-
-    def forward(self, states: Tensor, tokens_per_sentence: Tensor, surface: Tensor) -> tuple[Tensor, Tensor]:
-        """(tokens, encoder size), (sentences,), (sentences, features) -> w, s."""
-        tokens = self.projection(self.dropout(states))
-        if self.lstm is not None:
-            read = self.lstm(tokens, tokens_per_sentence)
-            tokens = tokens + read if self.residual else read
-        sentences = self.pooling(tokens, tokens_per_sentence)
-        if self.surface is not None:
-            sentences = sentences + self.surface(surface.to(states.dtype))
-        return tokens, sentences
 
 
 class WordGraph(nn.Module):
@@ -114,6 +90,12 @@ class GnnrrModel(PreTrainedModel):
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # it would never get a gradient, which distributed training refuses
         self.sentence_encoder = SentenceEncoder(config)
+        if config.sentence_cues:
+            self.cues = nn.Linear(CUE_SIZE + len(ENTITY_TYPES), config.hidden_size, bias=False)
+        if config.lexicon_size:
+            self.lexicon = Lexicon(config.lexicon_size, config.lexicon_roles)
+            self.lexical = nn.Linear(config.lexicon_roles, config.hidden_size, bias=False)
+        self.norm = nn.Sequential(nn.GELU(), nn.LayerNorm(config.hidden_size)) if config.sentence_residual else None
         self.dropout = nn.Dropout(config.dropout)
         self.context = BiLSTM(config.hidden_size, config.sentence_lstm_size)
         width = 2 * config.sentence_lstm_size
@@ -129,6 +111,7 @@ class GnnrrModel(PreTrainedModel):
             self.shift_classifier = nn.Linear(2 * config.shift_lstm_size, 2)
             self.shift_crf = DocumentCRF(2)
             width += 2 * config.shift_lstm_size
+        width += config.hidden_size * config.sentence_residual
         self.role_classifier = nn.Linear(width, len(config.roles))
         self.role_crf = DocumentCRF(len(config.roles))
         if config.contrastive:
@@ -207,10 +190,12 @@ class GnnrrModel(PreTrainedModel):
         word_spans: Tensor,
         edges: Tensor,
         surface: Tensor,
+        cues: Tensor,
         texts: Sequence[str],
         mentions: Sequence[Sequence[Mention] | None],
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
+        lexical_scores: Tensor | None = None,
     ) -> GnnrrOutput:
         config, lengths = self.config, sentences_per_document
         if encoder_states is None and len(input_ids) <= _PIECE_TOKENS:
@@ -225,14 +210,21 @@ class GnnrrModel(PreTrainedModel):
                 states = encoder_states[piece.tokens].to(self.role_classifier.weight.dtype)
             read.append(self.sentence_encoder(states, tokens_per_sentence[piece.sentences], surface[piece.sentences]))
             if config.entity_types and mentions[piece.document] is None:
-                own_words = (word_of_token[piece.tokens] - piece.words.start).clamp(min=-1)
-                words = own_words, word_spans[piece.words], words_per_sentence[piece.sentences]
+                numbers = (word_of_token[piece.tokens] - piece.words.start).clamp(min=-1)
+                words = numbers, word_spans[piece.words], words_per_sentence[piece.sentences]
                 tagged[piece.document] += self._tag(texts[piece.document], states, *words)
         tokens, sentences = (torch.cat(parts) for parts in zip(*read, strict=True))
-        own_spans = word_spans.split(scatter(words_per_sentence, owners_of(lengths)).tolist())
+        own_words = words_per_sentence.split(lengths.tolist())
+        own_spans = word_spans.split([int(words.sum()) for words in own_words])
         linked, found_edges = self._link_entities(texts, mentions, tagged, own_spans)
 
-        sentences = self.dropout(sentences)
+        if config.sentence_cues:
+            types = torch.cat(list(map(entity_cues, linked, own_spans, own_words))).to(cues.device)
+            sentences = sentences + self.cues(_CUE_GAIN * torch.cat([cues, types], dim=1).to(sentences.dtype))
+        if config.lexicon_size:
+            scores = self.lexicon(input_ids, tokens_per_sentence) if lexical_scores is None else lexical_scores
+            sentences = sentences + self.lexical(_LEXICON_GAIN * scores.to(sentences.dtype))
+        sentences = self.dropout(sentences if self.norm is None else self.norm(sentences))
         context = self.context(sentences, lengths)
         parts = [context]
         if config.graph == "entity":
@@ -246,6 +238,8 @@ class GnnrrModel(PreTrainedModel):
         if config.label_shift:
             shift_states = self.shift_encoder(sentences, lengths)
             parts.insert(0, shift_states)
+        if config.sentence_residual:
+            parts.append(sentences)
         joined = torch.cat(parts, dim=-1)  # eq. 7
         logits = self.role_classifier(self.dropout(joined)).float()  # eq. 8
 

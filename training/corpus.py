@@ -112,10 +112,8 @@ def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
 
 
 def fold_of(documents: Sequence[Sequence[str]], folds: int) -> list[int]:
-    """Each document's fold for cross-validation, duplicates together."""
+    """Each document's fold, duplicates together. With few documents, the last folds stay empty."""
     groups = duplicate_groups(documents)
-    if len(groups) < folds:
-        raise UserError(f"{len(groups)} different documents are too few for {folds} folds")
     random.Random(0).shuffle(groups)
     fold = {index: number % folds for number, group in enumerate(groups) for index in group}
     return [fold[index] for index in range(len(documents))]

@@ -25,6 +25,7 @@ from gnnrr.training.reformatting import reformatted
 from gnnrr.training.splicing import excerpt, join
 
 _SHORTEST_EXTRACT = 5
+_SWAPPING_STEPS = 0.9  # the rest see a judgment as it was written
 
 
 def _blocks(document: DocumentFeatures) -> Iterator[tuple[int, int, int]]:
@@ -73,7 +74,7 @@ class TrainingData:
         """A training document as one step sees it."""
         other = self.reformatted.get(index)
         document = self._encoded(other if other and chance.random() < 0.5 else self.train[index])
-        if self.variety.swapped and chance.random() < 0.5:
+        if self.variety.swapped and chance.random() < _SWAPPING_STEPS:
             document = self._swapped(document, chance)
         count, (_, _, opening) = len(document.surface), next(_blocks(document))
         if chance.random() < self.variety.extract and count > _SHORTEST_EXTRACT:

@@ -46,6 +46,8 @@ class Experiment:
         if self.fold is None:
             return documents, []
         folds = fold_of([[d.text[s.start : s.end] for s in d.sentences] for d in documents], self.fold[1])
+        if len(set(folds)) < self.fold[1]:
+            raise UserError(f"{len(set(folds))} different documents are too few for {self.fold[1]} folds")
         places = [index for index, fold in enumerate(folds) if fold == self.fold[0]]
         return [documents[index] for index in places], places
 

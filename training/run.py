@@ -22,6 +22,7 @@ from gnnrr.training.calibration import calibrate
 from gnnrr.training.corpus import build_dataset, describe, download_build, hold_out, infer_roles
 from gnnrr.training.data import prepare_data
 from gnnrr.training.loop import Trainer
+from gnnrr.training.priming import prime
 from gnnrr.training.recipe import Recipe, load_recipe
 from gnnrr.training.start import from_checkpoint, from_encoder
 from gnnrr.training.state import STATE_FILE, TrainingState
@@ -122,6 +123,8 @@ def train(options: RunOptions) -> Checkpoint | None:
     tagger_scores = fit_tagger() if types else None
     cache = open_cache(options.cache_dir, model, processor, recipe.training) if model.config.freeze_encoder else None
     examples = prepare_data(corpus, model, processor, cache, recipe.variety, accelerator)
+    if not parent:
+        examples = prime(model, examples, corpus["train"]["sentences"])
     sizes = len(examples.train), len(examples.held_out)
     logger.info("training on %d documents, with %d held out, on %s", *sizes, accelerator.device)
     trainer = Trainer(model, examples, recipe.training, accelerator, run, state_path)

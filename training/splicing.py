@@ -36,9 +36,11 @@ def excerpt(document: DocumentFeatures, start: int, stop: int) -> DocumentFeatur
         words_per_sentence=document.words_per_sentence[sentences],
         word_spans=spans - first,
         surface=with_places(document.surface[sentences, PLACE_SIZE:]),
+        cues=document.cues[sentences],
         mentions=mentions,
         labels=document.labels[sentences],
         encoder_states=None if document.encoder_states is None else document.encoder_states[tokens],
+        lexical_scores=None if document.lexical_scores is None else document.lexical_scores[sentences],
     )
 
 

@@ -59,7 +59,7 @@ def from_encoder(
     recipe: Recipe, roles: Sequence[str], entity_types: list[str] | None = None
 ) -> tuple[GnnrrModel, GnnrrProcessor]:
     encoder, tokenizer = load_encoder(recipe.encoder.name, recipe.encoder.revision, recipe.encoder.layers)
-    settings = recipe.model | {"encoder_config": encoder.config.to_dict()}
+    settings = recipe.model | {"encoder_config": encoder.config.to_dict(), "lexicon_roles": len(roles)}
     frozen = _config(settings, roles).freeze_encoder
     donor = _bundled_tagger(encoder) if frozen and not entity_types else None
     config = _config(settings | _tagger_settings(donor, frozen, entity_types), roles)

@@ -4,7 +4,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig
 
 from gnnrr import GnnrrConfig, GnnrrModel, GnnrrProcessor
-from support import JUDGMENT, LABELS, SENTENCES, TINY_SIZES
+from support import EXTRA_PARTS, JUDGMENT, LABELS, SENTENCES, TINY_SIZES
 from support.tiny import VOCABULARY, tiny_encoder, tiny_model, tiny_tokenizer
 
 SYSTEMS = {
@@ -13,6 +13,7 @@ SYSTEMS = {
     "multitask": {"graph": "none", "contrastive": False},
     "entity graph": {"label_shift": False, "contrastive": False, "share_graph_layers": False},
     "hetersum": {"graph": "heterogeneous", "label_shift": False, "contrastive": False},
+    "told more": EXTRA_PARTS,
     "projected": {"projection_size": 16, "token_residual": True, "freeze_encoder": True},
     "no token lstm": {"token_lstm_size": 0, "surface_features": False, "entity_edges": "clique"},
 }

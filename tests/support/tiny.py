@@ -28,4 +28,7 @@ def tiny_encoder():
 def tiny_model(**settings):
     encoder = tiny_encoder()
     config = GnnrrConfig(encoder_config=encoder.config.to_dict(), **TINY_SIZES | settings)
-    return GnnrrModel(config, encoder).eval(), GnnrrProcessor.for_config(tiny_tokenizer(), config)
+    model = GnnrrModel(config, encoder).eval()
+    if config.lexicon_size:
+        model.lexicon.rarity.uniform_(), model.lexicon.weights.normal_()
+    return model, GnnrrProcessor.for_config(tiny_tokenizer(), config)

@@ -11,13 +11,13 @@ from gnnrr.training.data import TrainingData
 from gnnrr.training.recipe import VarietySettings
 from gnnrr.training.reformatting import reformatted
 from gnnrr.training.splicing import excerpt, join
-from support import LABELS, SENTENCES
+from support import EXTRA_PARTS, LABELS, SENTENCES
 from support.tiny import tiny_model
 
 
 @pytest.fixture(scope="module")
 def tiny():
-    return tiny_model()
+    return tiny_model(**EXTRA_PARTS)
 
 
 @pytest.fixture(scope="module")
