@@ -84,6 +84,8 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
         runs=runs[::-1],
         results=results,
         tagger=next(filter(None, (run.get("tagger") for run in runs)), None),
+        calibrated=current and checkpoint.record.get("temperature"),
+        saw_cut_texts=any(run["recipe"].get("variety", {}).get("cut") for run in runs),
         from_build=from_build,
         only_build=bool(runs) and all(run["data"]["corpus"] for run in runs),
         requirements=_REQUIREMENTS,
