@@ -73,8 +73,6 @@ def push(kind: str, write: Write, repo_id: str, private: bool = False) -> None:
     """Everything goes up in one commit, so a failure leaves the repository as it was."""
     check_can_push(repo_id)
     (repo_type, sdk), api = _REPOSITORIES[kind], HfApi()
-    if not sys.stderr.isatty():
-        disable_progress_bars()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         write(folder, repo_id)
@@ -89,6 +87,8 @@ def push(kind: str, write: Write, repo_id: str, private: bool = False) -> None:
                 write(folder, url.repo_id)
             files = sorted(file for file in folder.rglob("*") if file.is_file())
             additions = [CommitOperationAdd(file.relative_to(folder).as_posix(), file) for file in files]
+            if not sys.stderr.isatty():  # only now, since loading a model turns the bars on again
+                disable_progress_bars()
             api.create_commit(
                 url.repo_id, additions, repo_type=repo_type, commit_message=f"Publish the {kind} with gnnrr"
             )
