@@ -53,6 +53,12 @@ class TrainingData:
         batch = self.collator([self._encoded(document) for document in documents])
         return send_to_device(batch, device, skip_keys=["texts", "mentions"])
 
+    def rarities(self, roles: int) -> torch.Tensor:
+        """(roles,): -log of each role's share of the training sentences, with one added to every count."""
+        labels = torch.cat([document.labels for document in self.train if document.labels is not None])
+        counts = labels.bincount(minlength=roles) + 1
+        return (counts.sum() / counts).log()
+
     @cached_property
     def _blocks_by_role(self) -> dict[int, list[tuple[DocumentFeatures, int, int]]]:
         blocks = defaultdict(list)

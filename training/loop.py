@@ -151,6 +151,8 @@ class Trainer:
 
     def _end_epoch(self) -> None:
         progress, candidate = self.progress, _copy(self.average or self.weights)
+        bias = candidate["role_classifier.bias"]
+        bias += self.settings.rare_role_bonus * self.data.rarities(len(bias)).to(bias.device)
         entry = {"epoch": len(progress.history) + 1, "loss": progress.epoch_loss / self.steps_per_epoch}
         scores = self._score(candidate) if self.data.held_out else None
         if scores:

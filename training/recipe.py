@@ -46,13 +46,14 @@ class TrainingSettings:
     weight_decay: float | int = 0.0
     clip: float | int = 1.0
     average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
+    rare_role_bonus: float | int = 0.0  # the kept weights add this times -log(its share) to a role's score
     mixed_precision: bool = True  # on a GPU
     cache_precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"  # of the frozen encoder, as in labelling
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
     def __post_init__(self) -> None:
         positive = ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps")
-        _check_ranges(self, positive, ("held_out", "warmup"))
+        _check_ranges(self, positive, ("held_out", "warmup", "rare_role_bonus"))
 
 
 @strict

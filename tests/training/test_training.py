@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from safetensors.torch import load_file
 
 from gnnrr.documents.labelled import read_labelled
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.roles_gnnrr import ROLES
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.training import loop
 from gnnrr.training.bundle import bundle
@@ -60,6 +62,17 @@ def test_a_killed_and_resumed_run_ends_with_the_weights_of_an_unbroken_one(train
     assert weights(tmp_path / "killed") == weights(tmp_path / "unbroken")
     last = [load_file(tmp_path / name / STATE_FILE) for name in ("killed", "unbroken")]
     torch.testing.assert_close(*last, rtol=0, atol=0)
+
+
+def test_the_bonus_for_rare_roles_moves_only_the_kept_bias_by_each_roles_share(train, options, tmp_path):
+    for folder, bonus in (("plain", 0.0), ("raised", 0.5)):
+        assert train(*options(folder, held_out=0.0, rare_role_bonus=bonus)).status == 0
+    plain, raised = (load_file(tmp_path / folder / "model.safetensors") for folder in ("plain", "raised"))
+    gains = raised.pop("role_classifier.bias") - plain.pop("role_classifier.bias")
+    torch.testing.assert_close(raised, plain, rtol=0, atol=0)
+    seen = [role for document in read_labelled(tmp_path / "train.jsonl") for role in document.roles]
+    shares = [(seen.count(role) + 1) / (len(seen) + len(ROLES)) for role in ROLES]
+    assert gains.tolist() == pytest.approx([-0.5 * math.log(share) for share in shares], abs=1e-5)
 
 
 def test_an_earlier_run_is_neither_overwritten_nor_resumed_with_other_options(train, options, tmp_path):
