@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 import torch
@@ -10,6 +11,8 @@ import gnnrr
 from gnnrr.documents.labelled import read_labelled
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.labeller import Labeller
+from gnnrr.training.experiments import Experiment
+from gnnrr.training.run import RunOptions
 from support import FIXTURES, read_jsonl
 
 V1 = FIXTURES / "v1"
@@ -73,6 +76,14 @@ def test_results_resume(cli, tmp_path, monkeypatch):
         == 0
     )
     assert (tmp_path / "results.jsonl").read_bytes() == (V1 / "results.jsonl").read_bytes()
+
+
+def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):
+    corpus = V1 / "corpus.jsonl"
+    options = RunOptions(tmp_path, str(V1 / "recipe.toml"), train_file=corpus)
+    stored = Experiment(options, V1 / "comparison.json", gold=corpus).result()
+    counted = [{role: sum(row.values()) for role, row in document.items()} for document in stored]
+    assert counted == [Counter(s.role for s in document.sentences) for document in read_labelled(corpus)]
 
 
 def test_the_public_names():
