@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gnnrr.runtime.privacy import disable_telemetry
+
 if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
     from gnnrr.data_collator import GraphCollator
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
     from gnnrr.runtime.labeller import load
 
 __all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "load"]
+
+disable_telemetry()
 
 # Imported on first use, so that `gnnrr --help` does not wait for torch.
 _HOMES = {
