@@ -26,6 +26,13 @@ def test_a_checkpoint_gives_the_logits_it_gave():
     assert checkpoint.model.config.entity_types == ["GPE", "OTHER_PERSON"]
 
 
+def test_so_does_one_with_cues_a_lexicon_a_shortcut_and_a_tagger():
+    checkpoint = load_checkpoint(V1 / "all-parts")
+    expected = json.loads((V1 / "all-parts" / "expected.json").read_text())
+    logits = checkpoint.model(**checkpoint.processor(expected["text"], expected["sentences"])).logits
+    torch.testing.assert_close(logits, torch.tensor(expected["logits"]), atol=1e-4, rtol=0)
+
+
 def test_its_record_makes_a_card(cli, tmp_path):
     assert cli("export", "model", tmp_path / "out", "--model", V1 / "checkpoint").status == 0
     assert "Trained on 5 of the 6" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
