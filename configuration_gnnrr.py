@@ -1,4 +1,7 @@
-"""The model's configuration. The defaults are the paper's settings."""
+"""The model's configuration. The defaults are the paper's settings.
+
+A stored config that lacks a field takes its default, so no default may ever change.
+"""
 
 from typing import Any, ClassVar, Literal
 
@@ -10,10 +13,12 @@ from .roles_gnnrr import ROLES
 from .text_gnnrr import NORMALISATION_VERSION
 
 CHECKPOINT_VERSION = 1
+RULES_VERSION = 1
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size lexicon_roles"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size lexicon_roles "
+    "opening_subwords rules_version"
 ).split()
 
 
@@ -35,6 +40,11 @@ class GnnrrConfig(PreTrainedConfig):
         state_shortcut: Add the mean encoder state of each sentence, and of its opening, to its vector.
         lexicon_size: The buckets of a linear model over sub-words, whose scores it also reads; 0 for none.
         lexicon_roles: How many roles that model scores. Training sets it, and `--init-from` keeps it.
+        cue_gain, lexicon_gain: Cues and the lexicon's scores are few and small beside the encoder's states, and
+            would be learnt too slowly, so they are multiplied by these.
+        shortcut_gain: The shortcut's many inputs would drown the rest, and overfit, so they are multiplied by this.
+        opening_subwords: How many of a sentence's first sub-words the shortcut takes for its opening.
+        rules_version: Names the stock phrases, and the rules for quotations and links, that the weights learnt with.
         sentence_residual: Normalise the sentence vector, and give it to the classifier beside its context.
         graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
@@ -53,6 +63,7 @@ class GnnrrConfig(PreTrainedConfig):
 
     format_version: int = CHECKPOINT_VERSION
     normalisation_version: int = NORMALISATION_VERSION
+    rules_version: int = 1
 
     encoder_config: dict | PreTrainedConfig | None = None
     freeze_encoder: bool = False
@@ -69,6 +80,10 @@ class GnnrrConfig(PreTrainedConfig):
     state_shortcut: bool = False
     lexicon_size: int = 0
     lexicon_roles: int = len(ROLES)
+    cue_gain: float | int = 2.0
+    lexicon_gain: float | int = 6.0
+    shortcut_gain: float | int = 0.4
+    opening_subwords: int = 7
     sentence_residual: bool = False
     sentence_lstm_size: int = 512
 
@@ -101,7 +116,11 @@ class GnnrrConfig(PreTrainedConfig):
     dropout: float | int = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > CHECKPOINT_VERSION or self.normalisation_version > NORMALISATION_VERSION:
+        if (
+            self.format_version > CHECKPOINT_VERSION
+            or self.normalisation_version > NORMALISATION_VERSION
+            or self.rules_version > RULES_VERSION
+        ):
             raise ValueError("this checkpoint was written by a newer gnnrr; upgrade gnnrr to open it")
         if self.id2label is None and "num_labels" not in kwargs:
             self.id2label = dict(enumerate(ROLES))

@@ -15,7 +15,8 @@ _COUNSEL = r"(?:counsel|advocate|appearing|behalf)\b[^.;]{0,30}\b"
 _LOWER_COURT = (
     r"(?:(?:trial|sessions?|lower|appellate|high) (?:court|judge)|courts? below|tribunal|magistrate|commissioner)"
 )
-# A checkpoint has a weight for each, by its place. Each starts a word of the sentence in lower case.
+# These are `rules_version` 1. A checkpoint has a weight for each, by its place, so none may change.
+# Each starts a word of the sentence in lower case.
 _PHRASES = [
     re.compile(rf"\b(?:{phrase})")
     for phrase in (

@@ -36,8 +36,6 @@ from .text_gnnrr import normalise
 _ENCODER_BATCH = {"cpu": 2048}
 _ACCELERATOR_BATCH = 16384
 _PIECE_TOKENS = 32768
-# Cues and the lexicon's scores are few and small beside the encoder's states, and would be learnt too slowly.
-_CUE_GAIN, _LEXICON_GAIN = 2.0, 6.0
 
 
 @dataclass
@@ -220,10 +218,10 @@ class GnnrrModel(PreTrainedModel):
 
         if config.sentence_cues:
             types = torch.cat(list(map(entity_cues, linked, own_spans, own_words))).to(cues.device)
-            sentences = sentences + self.cues(_CUE_GAIN * torch.cat([cues, types], dim=1).to(sentences.dtype))
+            sentences = sentences + self.cues(config.cue_gain * torch.cat([cues, types], dim=1).to(sentences.dtype))
         if config.lexicon_size:
             scores = self.lexicon(input_ids, tokens_per_sentence) if lexical_scores is None else lexical_scores
-            sentences = sentences + self.lexical(_LEXICON_GAIN * scores.to(sentences.dtype))
+            sentences = sentences + self.lexical(config.lexicon_gain * scores.to(sentences.dtype))
         sentences = self.dropout(sentences if self.norm is None else self.norm(sentences))
         context = self.context(sentences, lengths)
         parts = [context]

@@ -9,11 +9,6 @@ from .features_gnnrr import SURFACE_SIZE
 from .layers_gnnrr import AttentionPooling, BiLSTM
 from .segments_gnnrr import owners_of, starts_of
 
-# A sentence's first sub-words often tell its role: "Learned counsel submits", "In the result".
-_OPENING = 7
-# So many inputs of unit spread would drown the rest of the sentence's vector, and overfit.
-_SHORTCUT_GAIN = 0.4
-
 
 class Shortcut(nn.Module):
     """Each sentence's mean states at their full width, which a narrow projection of the tokens would lose.
@@ -26,6 +21,7 @@ class Shortcut(nn.Module):
 
     def __init__(self, config: GnnrrConfig) -> None:
         super().__init__()
+        self.gain, self.opening = config.shortcut_gain, config.opening_subwords
         self.register_buffer("centre", torch.zeros(2 * config.encoder_size))
         self.register_buffer("spread", torch.ones(2 * config.encoder_size))
         self.dropout = nn.Dropout(config.encoder_dropout)
@@ -33,16 +29,19 @@ class Shortcut(nn.Module):
 
     def forward(self, states: Tensor, tokens_per_sentence: Tensor) -> Tensor:
         """(tokens, encoder size), (sentences,) -> (sentences, hidden size)."""
-        means = (sentence_means(states, tokens_per_sentence) - self.centre) / self.spread
-        return self.projection(self.dropout(_SHORTCUT_GAIN * means))
+        means = (sentence_means(states, tokens_per_sentence, self.opening) - self.centre) / self.spread
+        return self.projection(self.dropout(self.gain * means))
 
 
-def sentence_means(states: Tensor, tokens_per_sentence: Tensor) -> Tensor:
-    """(sentences, 2 * width): the mean of all a sentence's tokens, and that of its opening."""
+def sentence_means(states: Tensor, tokens_per_sentence: Tensor, opening_size: int) -> Tensor:
+    """(sentences, 2 * width): the mean of all a sentence's tokens, and that of its opening.
+
+    The first few often tell the role: "Learned counsel submits", "In the result".
+    """
     owners, places = owners_of(tokens_per_sentence), torch.arange(len(states), device=states.device)
-    opening = places - starts_of(tokens_per_sentence)[owners] < _OPENING
+    opening = places - starts_of(tokens_per_sentence)[owners] < opening_size
     whole = scatter(states, owners) / tokens_per_sentence[:, None]
-    first = scatter(states[opening], owners[opening]) / tokens_per_sentence.clamp(max=_OPENING)[:, None]
+    first = scatter(states[opening], owners[opening]) / tokens_per_sentence.clamp(max=opening_size)[:, None]
     return torch.cat([whole, first], dim=1)
 
 

@@ -25,7 +25,7 @@ def _standardise(shortcut: Shortcut, model: GnnrrModel, data: TrainingData) -> N
     for document in data.train[:: max(1, len(data.train) // _SAMPLE)]:
         batch = data.batch([document], model.device)
         states = batch["encoder_states"] if data.cache else model.encode(batch["input_ids"], batch["tokens_per_window"])
-        parts.append(sentence_means(states.float(), batch["tokens_per_sentence"]))
+        parts.append(sentence_means(states.float(), batch["tokens_per_sentence"], shortcut.opening))
     means = torch.cat(parts)
     shortcut.centre.copy_(means.mean(0))
     shortcut.spread.copy_(means.std(0, correction=0).clamp(min=0.01))

@@ -69,6 +69,14 @@ def test_entity_edges_change_the_logits():
     assert not torch.equal(model(**processor(JUDGMENT)).logits, model(**processor(JUDGMENT, mentions=[])).logits)
 
 
+@pytest.mark.parametrize("name", ["cue_gain", "lexicon_gain", "shortcut_gain", "opening_subwords"])
+def test_the_numbers_that_logits_depend_on_are_saved_in_the_config(name, tmp_path):
+    (usual, processor), (changed, _) = tiny_model(**EXTRA_PARTS), tiny_model(**EXTRA_PARTS, **{name: 3})
+    changed.save_pretrained(tmp_path)
+    logits = [model(**processor(JUDGMENT)).logits for model in (usual, changed, GnnrrModel.from_pretrained(tmp_path))]
+    assert torch.equal(logits[1], logits[2]) and not torch.equal(logits[0], logits[1])
+
+
 def test_the_model_overfits_two_documents():
     model, processor = tiny_model(dropout=0.0, encoder_dropout=0.0)
     batch, optimizer = processor(sentences=SENTENCES, labels=LABELS), torch.optim.Adam(model.parameters(), 0.02)
@@ -150,7 +158,8 @@ def test_the_crfs_stay_in_fp32_when_the_rest_does_not(tmp_path):
         ({"graph": "words"}, "graph"),
         ({"graph_heads": 5}, "must divide"),
         ({"hidden_size": 0}, "hidden_size must be positive"),
-        ({"format_version": 2}, "newer gnnrr"),
+        ({"format_version": 99}, "newer gnnrr"),
+        ({"rules_version": 99}, "newer gnnrr"),
     ],
 )
 def test_a_bad_config_is_refused(settings, message):

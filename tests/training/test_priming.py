@@ -61,7 +61,7 @@ def test_the_shortcut_reads_each_sentences_mean_and_its_openings():
     lengths = [1, 7, 8, 30, 3]
     states = torch.randn(sum(lengths), 4, generator=torch.Generator().manual_seed(0))
     expected = [torch.cat([part.mean(0), part[:7].mean(0)]) for part in states.split(lengths)]
-    torch.testing.assert_close(sentence_means(states, torch.tensor(lengths)), torch.stack(expected))
+    torch.testing.assert_close(sentence_means(states, torch.tensor(lengths), 7), torch.stack(expected))
 
 
 def test_the_shortcuts_inputs_are_standardised():
@@ -69,7 +69,9 @@ def test_the_shortcuts_inputs_are_standardised():
     cases, documents = random_documents(processor, 0, 4)
     prime(model, TrainingData(documents, [], processor.collator, None), cases)
     batch, shortcut = processor.collator(documents), model.sentence_encoder.shortcut
-    means = sentence_means(model.encode(batch["input_ids"], batch["tokens_per_window"]), batch["tokens_per_sentence"])
+    means = sentence_means(
+        model.encode(batch["input_ids"], batch["tokens_per_window"]), batch["tokens_per_sentence"], 7
+    )
     spread, centre = torch.std_mean((means - shortcut.centre) / shortcut.spread, dim=0, correction=0)
     torch.testing.assert_close((spread, centre), (torch.ones(32), torch.zeros(32)), atol=1e-4, rtol=0)
 
