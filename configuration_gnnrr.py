@@ -9,8 +9,9 @@ from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from .roles_gnnrr import ROLES
-from .text_gnnrr import NORMALISATION_VERSION
+from gnnrr.law.roles import ROLES
+from gnnrr.network.remote_code import SavesFlatCode
+from gnnrr.text.normalising import NORMALISATION_VERSION
 
 CHECKPOINT_VERSION = 1
 RULES_VERSION = 1
@@ -23,7 +24,7 @@ _POSITIVE = (
 
 
 @strict
-class GnnrrConfig(PreTrainedConfig):
+class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     """Switches and sizes for each part of GNNRR. LSTM sizes count the units of one direction.
 
     Args:

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .entities_gnnrr import Mention, first_words
-from .features_gnnrr import DocumentFeatures
-from .segments_gnnrr import owners_of
+from gnnrr.law.mentions import Mention, first_words
+from gnnrr.network.features import DocumentFeatures
+from gnnrr.network.ragged import owners_of
 
 _CONCATENATED = "input_ids tokens_per_window tokens_per_sentence words_per_sentence word_spans surface cues".split()
 

@@ -17,20 +17,21 @@ from transformers import initialization as init
 from transformers.dynamic_module_utils import custom_object_save
 from transformers.utils import ModelOutput
 
-from .configuration_gnnrr import GnnrrConfig
-from .contrastive_gnnrr import ContrastiveLoss
-from .crf_gnnrr import DocumentCRF
-from .cues_gnnrr import CUE_SIZE, ENTITY_TYPES, entity_cues
-from .data_collator import entity_edges
-from .entities_gnnrr import Mention
-from .heterogeneous_gnnrr import HeterogeneousGraph, number_terms
-from .layers_gnnrr import BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
-from .lexicon_gnnrr import Lexicon
-from .linking_gnnrr import find_mentions
-from .reader_gnnrr import SentenceEncoder
-from .segments_gnnrr import cut_pieces, length_buckets, owners_of, word_means
-from .tagger_gnnrr import EntityTagger
-from .text_gnnrr import normalise
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.data_collator import entity_edges
+from gnnrr.law.linking import find_mentions
+from gnnrr.law.mentions import Mention
+from gnnrr.network.contrastive import ContrastiveLoss
+from gnnrr.network.crf import DocumentCRF
+from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
+from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
+from gnnrr.network.layers import BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
+from gnnrr.network.lexicon import Lexicon
+from gnnrr.network.ragged import cut_pieces, length_buckets, owners_of, word_means
+from gnnrr.network.remote_code import SavesFlatCode
+from gnnrr.network.sentence_encoder import SentenceEncoder
+from gnnrr.network.tagger import EntityTagger
+from gnnrr.text.normalising import normalise
 
 # Sub-words in one call of the encoder. A CPU gains nothing from more, and loses its cache.
 _ENCODER_BATCH = {"cpu": 2048}
@@ -70,7 +71,7 @@ class WordGraph(nn.Module):
         return words
 
 
-class GnnrrModel(PreTrainedModel):
+class GnnrrModel(SavesFlatCode, PreTrainedModel):
     """Give each sentence of each document a role. Call it as `model(**processor(text))`."""
 
     config: GnnrrConfig
@@ -259,7 +260,7 @@ class GnnrrModel(PreTrainedModel):
 
     def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
         """Save the pipeline's code too, so that the folder serves `pipeline("rhetorical-roles", ...)`."""
-        from .pipeline_gnnrr import PIPELINE_TASK, RhetoricalRolesPipeline
+        from gnnrr.pipeline_gnnrr import PIPELINE_TASK, RhetoricalRolesPipeline
 
         os.makedirs(save_directory, exist_ok=True)  # noqa: PTH103
         custom_object_save(RhetoricalRolesPipeline, save_directory)

@@ -5,8 +5,9 @@ from typing import Any
 
 from transformers import Pipeline
 
-from .inputs_gnnrr import read_document
-from .results_gnnrr import Result, label_prepared, prepare
+from gnnrr.results.labelling import label_prepared, prepare
+from gnnrr.results.types import Result
+from gnnrr.text.spans import read_document
 
 PIPELINE_TASK = "rhetorical-roles"
 

@@ -7,15 +7,17 @@ from typing import Any, Self
 import torch
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 
-from .configuration_gnnrr import GnnrrConfig
-from .data_collator import GraphCollator
-from .features_gnnrr import DocumentFeatures, extract_features
-from .inputs_gnnrr import place_sentences, read_labels, read_mentions
-from .roles_gnnrr import ROLES
-from .sentences_gnnrr import split_sentences
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.data_collator import GraphCollator
+from gnnrr.law.mentions import read_mentions
+from gnnrr.law.roles import ROLES, read_labels
+from gnnrr.network.features import DocumentFeatures, extract_features
+from gnnrr.network.remote_code import SavesFlatCode
+from gnnrr.text.sentences import split_sentences
+from gnnrr.text.spans import place_sentences
 
 
-class GnnrrProcessor(ProcessorMixin):
+class GnnrrProcessor(SavesFlatCode, ProcessorMixin):
     """Split, tokenise and collate documents, so that `model(**processor(text))` labels them."""
 
     tokenizer: PreTrainedTokenizerBase

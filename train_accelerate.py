@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.documents.errors import UserError
+from gnnrr.readers.errors import UserError
 
 
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import gnnrr
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.documents.labelled import LabelledDocument, read_labelled
 from gnnrr.runtime.labeller import Labeller
-from gnnrr.training.bootstrap import Confusion, confusion_of, f1_scores, interval, resampled
+from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
+from gnnrr.training.evaluation.bootstrap import Confusion, confusion_of, f1_scores, interval, resampled
 
 _CELL, _MARGIN = 40, 150
 

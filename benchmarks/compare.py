@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.training.comparison import PAPER, report
-from gnnrr.training.experiments import Experiment, run_queue
+from gnnrr.training.evaluation.comparison import PAPER, report
+from gnnrr.training.evaluation.experiments import Experiment, run_queue
 from gnnrr.training.run import RunOptions
 
 

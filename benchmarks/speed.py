@@ -19,8 +19,8 @@ from peer import Peer
 
 import gnnrr
 from gnnrr import modeling_gnnrr
-from gnnrr.documents.labelled import LabelledDocument, read_labelled
-from gnnrr.documents.writers.data import to_json
+from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
+from gnnrr.writers.data import to_json
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "judgment.txt"
 # A child starts with its parent's peak memory, so each command is started by a small process that reports on it.

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from importlib.util import find_spec
 
-from gnnrr.documents.errors import UsageError, UserError
+from gnnrr.readers.errors import UsageError, UserError
 
 
 def run(arguments: Namespace) -> int:

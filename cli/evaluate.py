@@ -5,11 +5,11 @@ from argparse import Namespace
 from typing import Any
 
 from gnnrr.cli.loading import load_labeller
-from gnnrr.documents.entity_corpus import is_entity_file, read_entity_texts
-from gnnrr.documents.errors import UsageError
-from gnnrr.documents.escaping import for_terminal
-from gnnrr.documents.labelled import read_labelled
-from gnnrr.training.evaluation import score_model, score_predictions, score_tagged, score_tagging
+from gnnrr.readers.errors import UsageError
+from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.evaluation.gold import score_model, score_predictions, score_tagged, score_tagging
+from gnnrr.writers.escaping import for_terminal
 
 
 def _table(scores: dict[str, Any]) -> str:

@@ -4,13 +4,13 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from gnnrr.batch.destination import Destination
+from gnnrr.batch.run import Batch
+from gnnrr.batch.shares import label_share, launched_processes
 from gnnrr.cli.loading import load_labeller
-from gnnrr.documents.corpora import Columns
-from gnnrr.documents.errors import UsageError
-from gnnrr.documents.inputs import STANDARD_INPUT
-from gnnrr.runtime.batch import Batch
-from gnnrr.runtime.destination import Destination
-from gnnrr.runtime.shares import label_share, launched_processes
+from gnnrr.readers.corpora import Columns
+from gnnrr.readers.errors import UsageError
+from gnnrr.readers.inputs import STANDARD_INPUT
 
 
 def run(arguments: Namespace) -> int:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.documents.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
-from gnnrr.documents.escaping import for_terminal
-from gnnrr.roles_gnnrr import ROLES
+from gnnrr.law.roles import ROLES
+from gnnrr.readers.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
+from gnnrr.writers.escaping import for_terminal
 
 FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio")
 

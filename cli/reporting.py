@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Callable
 
-from gnnrr.documents.errors import UserError
-from gnnrr.documents.escaping import for_terminal
+from gnnrr.readers.errors import UserError
+from gnnrr.writers.escaping import for_terminal
 
 
 class _OneLine(logging.Formatter):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from huggingface_hub import DatasetCardData
 
-from gnnrr.documents.labelled import read_labelled
 from gnnrr.hub.templates import write_card
-from gnnrr.roles_gnnrr import ROLE_GUIDE, ROLES
-from gnnrr.training import builder
-from gnnrr.training.corpus import build_dataset, describe, download_build, infer_roles
+from gnnrr.law.roles import ROLE_GUIDE, ROLES
+from gnnrr.training.corpora import builder
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.corpora.splits import build_dataset, describe, download_build, infer_roles
 
 
 def write_dataset(train_file: Path | None, validation_file: Path | None, folder: Path, name: str) -> None:

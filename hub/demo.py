@@ -10,15 +10,16 @@ from typing import Any
 import gradio as gr
 
 import gnnrr
-from gnnrr.documents.corpora import CORPUS_SUFFIXES, Columns, row_document
-from gnnrr.documents.document import Document, Result, unreadable
-from gnnrr.documents.errors import InputError, UserError
-from gnnrr.documents.escaping import for_html
-from gnnrr.documents.inputs import read_path
-from gnnrr.documents.writers.base import View
-from gnnrr.documents.writers.formats import WRITERS
+from gnnrr.batch.sinks import file_name
+from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns, row_document
+from gnnrr.readers.document import Document, unreadable
+from gnnrr.readers.errors import InputError, UserError
+from gnnrr.readers.inputs import read_path
+from gnnrr.results.types import Result
 from gnnrr.runtime.labeller import Labeller, load
-from gnnrr.runtime.sinks import file_name
+from gnnrr.writers.base import View
+from gnnrr.writers.escaping import for_html
+from gnnrr.writers.formats import WRITERS
 
 MAX_UPLOAD_MB = 20
 MAX_CHARACTERS = 400_000

@@ -9,9 +9,9 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 
 from gnnrr.hub.templates import write_card
-from gnnrr.roles_gnnrr import ROLE_GUIDE
+from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.runtime.checkpoints import Checkpoint, write_whole
-from gnnrr.training.builder import HUB_CORPUS
+from gnnrr.training.corpora.builder import HUB_CORPUS
 
 logger = logging.getLogger(__name__)
 

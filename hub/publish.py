@@ -10,9 +10,9 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
-from gnnrr.documents.atomic import atomic_folder
-from gnnrr.documents.errors import UsageError, UserError, first_line
 from gnnrr.hub.templates import CARD_FILE, card_mark
+from gnnrr.readers.errors import UsageError, UserError, first_line
+from gnnrr.writers.atomic import atomic_folder
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from gnnrr.training.scoring import score
+from gnnrr.training.evaluation.scoring import score
 
 
 class RhetoricalRoles(evaluate.Metric):

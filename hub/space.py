@@ -8,14 +8,14 @@ from pathlib import Path
 from huggingface_hub import SpaceCardData
 
 import gnnrr
-from gnnrr.documents.errors import UserError
 from gnnrr.hub.model import write_model
 from gnnrr.hub.templates import write_card
+from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import load_checkpoint
 
-_PARTS = ("documents", "runtime", "examples")
+_PARTS = ("text", "law", "network", "results", "readers", "writers", "runtime", "batch", "examples")
 _DEMO = ("__init__.py", "demo.py")
-_TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "jinja2", "pyarrow")
+_TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "pyarrow")
 _APP = """from pathlib import Path
 
 from gnnrr.hub.demo import serve

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 from huggingface_hub import CardData
 
-from gnnrr.documents.escaping import for_markdown
+from gnnrr.writers.escaping import for_markdown
 
 CARD_FILE = "README.md"
 

@@ -13,11 +13,11 @@ from torch import Tensor
 from transformers.utils import cached_file
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
-from gnnrr.documents.atomic import atomic_folder
-from gnnrr.documents.errors import UserError, first_line
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.readers.errors import UserError, first_line
 from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_libraries
+from gnnrr.writers.atomic import atomic_folder
 
 BUNDLED = Path(__file__).parent / "bundled"
 CONFIG_FILE = "config.json"

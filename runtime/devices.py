@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from gnnrr.documents.errors import UserError, first_line
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.readers.errors import UserError, first_line
 
 logger = logging.getLogger(__name__)
 

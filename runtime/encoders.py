@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import logging as transformers_logging
 
-from gnnrr.documents.errors import UserError, first_line
+from gnnrr.readers.errors import UserError, first_line
 
 LOAD_ERRORS = (OSError, ValueError, RuntimeError, SafetensorError, HFValidationError, StrictDataclassError)
 

@@ -11,10 +11,10 @@ import torch
 from huggingface_hub import constants
 from torch import Tensor
 
-from gnnrr.documents.atomic import atomic_file
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.ragged import length_buckets
 from gnnrr.processing_gnnrr import GnnrrProcessor
-from gnnrr.segments_gnnrr import length_buckets
+from gnnrr.writers.atomic import atomic_file
 
 _GRAPH_VERSION = 1
 # Small batches stay in a core's cache, need little padding, and get a closer scale for their activations.

@@ -11,12 +11,13 @@ from typing import Any
 
 import torch
 
-from gnnrr.documents.case import describe_case
-from gnnrr.documents.corpora import CORPUS_SUFFIXES, Columns, row_document
-from gnnrr.documents.document import RESULT_VERSION, Content, Document, Result
-from gnnrr.documents.errors import InputError, first_line
-from gnnrr.documents.inputs import read_path
-from gnnrr.results_gnnrr import Prepared, label_prepared, prepare
+from gnnrr.law.heading import describe_case
+from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns, row_document
+from gnnrr.readers.document import Content, Document
+from gnnrr.readers.errors import InputError, first_line
+from gnnrr.readers.inputs import read_path
+from gnnrr.results.labelling import Prepared, label_prepared, prepare
+from gnnrr.results.types import RESULT_VERSION, Result
 from gnnrr.runtime.checkpoints import Checkpoint, load_checkpoint
 from gnnrr.runtime.devices import choose_device, choose_precision, set_precision
 
@@ -91,7 +92,7 @@ class Labeller:
         layout: dict[str, Any] = {"page_starts": content.page_starts, "block_quotes": content.block_quotes}
         try:
             labelled = label_prepared(self._model, self._processor, item.prepared, scores=scores, **layout)
-            case = describe_case(labelled, content.furniture)
+            case = describe_case(content.text, labelled["sentences"], labelled["entities"], content.furniture)
         except Exception as error:
             return _failure(document, error)
         warnings = content.warnings + labelled.pop("warnings")

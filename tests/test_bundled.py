@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import gnnrr
-from gnnrr.roles_gnnrr import ROLES
+from gnnrr.law.roles import ROLES
 from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint
 from gnnrr.training.recipe import Recipe, load_recipe
 from gnnrr.training.start import from_encoder

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 import gnnrr
-from gnnrr.documents.labelled import read_labelled
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.labeller import Labeller
-from gnnrr.training.experiments import Experiment
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.evaluation.experiments import Experiment
 from gnnrr.training.run import RunOptions
 from support import FIXTURES, read_jsonl
 

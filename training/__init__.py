@@ -1,1 +1,1 @@
-"""Corpora, the cache of encoder states, the training loop and scoring."""
+"""Recipes and the training loop."""

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import torch
 
-from gnnrr.documents.labelled import read_labelled
 from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint, save_slim
 from gnnrr.runtime.labeller import Labeller
-from gnnrr.training.corpus import known_corpus
-from gnnrr.training.evaluation import score_model
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.corpora.splits import known_corpus
+from gnnrr.training.evaluation.gold import score_model
 
 
 def bundle(source: str, folder: Path, gold_file: Path | None) -> None:

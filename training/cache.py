@@ -11,13 +11,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from gnnrr.documents.atomic import atomic_file
-from gnnrr.features_gnnrr import DocumentFeatures
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.features import DocumentFeatures
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.runtime.checkpoints import digest_tensors
 from gnnrr.runtime.devices import choose_precision, set_precision
 from gnnrr.training.recipe import TrainingSettings
+from gnnrr.writers.atomic import atomic_file
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
-from gnnrr.crf_gnnrr import DocumentCRF
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.crf import DocumentCRF
 from gnnrr.training.data import TrainingData
 
 _RANGE = (0.5, 4.0)

@@ -13,13 +13,13 @@ from accelerate import Accelerator
 from accelerate.utils import send_to_device
 
 from gnnrr.data_collator import GraphCollator
-from gnnrr.documents.document import sha256_of
-from gnnrr.documents.labelled import LabelledDocument
-from gnnrr.features_gnnrr import DocumentFeatures
-from gnnrr.inputs_gnnrr import Sentence
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.features import DocumentFeatures
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.readers.document import sha256_of
+from gnnrr.text.spans import Sentence
 from gnnrr.training.cache import StateCache
+from gnnrr.training.corpora.labelled import LabelledDocument
 from gnnrr.training.recipe import VarietySettings
 from gnnrr.training.reformatting import reformatted
 from gnnrr.training.splicing import excerpt, join

@@ -11,11 +11,11 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object, send_to_device
 from tqdm.auto import tqdm
 
-from gnnrr.documents.errors import UserError
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.readers.errors import UserError
 from gnnrr.training.data import TrainingData
+from gnnrr.training.evaluation.scoring import score
 from gnnrr.training.recipe import TrainingSettings
-from gnnrr.training.scoring import score
 from gnnrr.training.state import Progress, Tensors, TrainingState
 
 logger = logging.getLogger(__name__)

@@ -6,11 +6,11 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from gnnrr.features_gnnrr import DocumentFeatures
-from gnnrr.lexicon_gnnrr import Lexicon
 from gnnrr.modeling_gnnrr import GnnrrModel
-from gnnrr.reader_gnnrr import Shortcut, sentence_means
-from gnnrr.training.corpus import fold_of
+from gnnrr.network.features import DocumentFeatures
+from gnnrr.network.lexicon import Lexicon
+from gnnrr.network.sentence_encoder import Shortcut, sentence_means
+from gnnrr.training.corpora.splits import fold_of
 from gnnrr.training.data import TrainingData
 
 RIDGE = 1.5

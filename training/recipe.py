@@ -9,8 +9,8 @@ from huggingface_hub.dataclasses import strict
 from huggingface_hub.errors import StrictDataclassError
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
-from gnnrr.documents.decoding import decode_text, opened, read_bytes
-from gnnrr.documents.errors import UserError
+from gnnrr.readers.decoding import decode_text, opened, read_bytes
+from gnnrr.readers.errors import UserError
 
 RECIPES = Path(__file__).parent / "recipes"
 

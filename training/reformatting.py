@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from gnnrr.documents.labelled import LabelledDocument
-from gnnrr.inputs_gnnrr import Sentence
-from gnnrr.sentences_gnnrr import split_sentences
-from gnnrr.training.evaluation import covering_roles
+from gnnrr.text.sentences import split_sentences
+from gnnrr.text.spans import Sentence
+from gnnrr.training.corpora.labelled import LabelledDocument
+from gnnrr.training.evaluation.gold import covering_roles
 
 _OLD_NUMBER = re.compile(r"\A\d{1,3}[.)\]](?:\s+|\Z)|(?<=[.:?\"])\s+\d{1,3}\.\Z")
 _NEW_PARAGRAPH = 0.2  # the chance of one at a sentence that keeps the role

@@ -10,16 +10,16 @@ import datasets
 import torch
 from accelerate import Accelerator
 
-from gnnrr.documents.document import sha256_of
-from gnnrr.documents.entity_corpus import read_entity_texts
-from gnnrr.documents.errors import UserError
-from gnnrr.documents.labelled import read_labelled
-from gnnrr.roles_gnnrr import ROLES
+from gnnrr.law.roles import ROLES
+from gnnrr.readers.document import sha256_of
+from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import CONFIG_FILE, RECORD_VERSION, Checkpoint, load_checkpoint, save_checkpoint
 from gnnrr.runtime.devices import choose_precision
 from gnnrr.training.cache import open_cache
 from gnnrr.training.calibration import calibrate
-from gnnrr.training.corpus import build_dataset, describe, download_build, hold_out, infer_roles
+from gnnrr.training.corpora.entities import read_entity_texts
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.corpora.splits import build_dataset, describe, download_build, hold_out, infer_roles
 from gnnrr.training.data import prepare_data
 from gnnrr.training.loop import Trainer
 from gnnrr.training.priming import prime

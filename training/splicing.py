@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from gnnrr.features_gnnrr import PLACE_SIZE, DocumentFeatures, with_places
+from gnnrr.network.features import PLACE_SIZE, DocumentFeatures, with_places
 
 _SEPARATOR = "\n\n"
 

@@ -9,9 +9,9 @@ from huggingface_hub.errors import StrictDataclassError
 from transformers import PreTrainedModel
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
-from gnnrr.documents.errors import UserError
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import BUNDLED, Checkpoint, load_checkpoint
 from gnnrr.runtime.encoders import load_encoder
 from gnnrr.training.recipe import Recipe

@@ -12,8 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from gnnrr.documents.atomic import atomic_file
-from gnnrr.documents.errors import UserError
+from gnnrr.readers.errors import UserError
+from gnnrr.writers.atomic import atomic_file
 
 STATE_FILE = "training_state.safetensors"
 STATE_VERSION = 1

@@ -15,18 +15,18 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from gnnrr.documents.atomic import atomic_file
-from gnnrr.documents.document import sha256_of
-from gnnrr.documents.entity_corpus import EntityText
-from gnnrr.features_gnnrr import DocumentFeatures
+from gnnrr.network.features import DocumentFeatures
+from gnnrr.network.ragged import word_means
+from gnnrr.network.tagger import FIRST, INNER, LAST, ONLY, EntityTagger, tag_of, word_shapes
 from gnnrr.processing_gnnrr import GnnrrProcessor
-from gnnrr.segments_gnnrr import word_means
-from gnnrr.sentences_gnnrr import split_sentences
-from gnnrr.tagger_gnnrr import FIRST, INNER, LAST, ONLY, EntityTagger, tag_of, word_shapes
-from gnnrr.text_gnnrr import normalise
+from gnnrr.readers.document import sha256_of
+from gnnrr.text.normalising import normalise
+from gnnrr.text.sentences import split_sentences
 from gnnrr.training.cache import StateCache
+from gnnrr.training.corpora.entities import EntityText
+from gnnrr.training.evaluation.scoring import score_entities
 from gnnrr.training.recipe import TaggerSettings
-from gnnrr.training.scoring import score_entities
+from gnnrr.writers.atomic import atomic_file
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from gnnrr.hub.demo import MAX_CHARACTERS, Demo
-from gnnrr.roles_gnnrr import ROLE_GUIDE
+from gnnrr.law.roles import ROLE_GUIDE
 from support.files import Pdf, judgment_pdf
 from support.results import HOSTILE
 

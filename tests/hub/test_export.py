@@ -7,9 +7,9 @@ import torch
 from huggingface_hub import DatasetCard, ModelCard, SpaceCard
 
 import gnnrr
-from gnnrr.documents.labelled import read_labelled
-from gnnrr.roles_gnnrr import ROLES
+from gnnrr.law.roles import ROLES
 from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.training.corpora.labelled import read_labelled
 from support import EXAMPLE, JUDGMENT, python_blocks, read_jsonl, run_python, write_corpus
 
 REMOTE_USE = """

@@ -1,7 +1,7 @@
 """Results with chosen roles, for testing the writers without a model."""
 
-from gnnrr.results_gnnrr import segments_of
-from gnnrr.roles_gnnrr import ROLES
+from gnnrr.law.roles import ROLES
+from gnnrr.results.labelling import segments_of
 
 HOSTILE = (
     "=cmd(1) <script>document.title='run'</script><img src=x onerror=\"document.title='run'\"> "

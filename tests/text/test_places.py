@@ -2,8 +2,8 @@
 
 import pytest
 
-from gnnrr.results_gnnrr import locate
-from gnnrr.sentences_gnnrr import split_sentences
+from gnnrr.results.labelling import locate
+from gnnrr.text.sentences import split_sentences
 
 # Each line is a sentence, after its paragraph's number and a Q if it is quoted.
 LAYOUTS = {

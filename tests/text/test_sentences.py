@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gnnrr.sentences_gnnrr import split_sentences
+from gnnrr.text.sentences import split_sentences
 
 
 def sentences_of(text):

@@ -3,7 +3,7 @@ import itertools
 import pytest
 import torch
 
-from gnnrr.crf_gnnrr import DocumentCRF
+from gnnrr.network.crf import DocumentCRF
 from gnnrr.training.calibration import calibrate, fit_temperature
 from gnnrr.training.data import TrainingData
 from support import LABELS, SENTENCES

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from gnnrr.training import experiments
-from gnnrr.training.bootstrap import confusion_of, f1_scores, interval, resampled
-from gnnrr.training.comparison import PAPER, report
-from gnnrr.training.corpus import fold_of
+from gnnrr.training.corpora.splits import fold_of
+from gnnrr.training.evaluation import experiments
+from gnnrr.training.evaluation.bootstrap import confusion_of, f1_scores, interval, resampled
+from gnnrr.training.evaluation.comparison import PAPER, report
 from gnnrr.training.recipe import load_recipe
 from support import ROOT, write_corpus, write_recipe
 

@@ -6,13 +6,13 @@ import json
 import pytest
 import torch
 
-from gnnrr.documents.errors import UserError
-from gnnrr.documents.labelled import read_labelled
-from gnnrr.documents.writers.base import View
-from gnnrr.documents.writers.formats import WRITERS
+from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.recipe import Recipe
 from gnnrr.training.start import from_checkpoint
+from gnnrr.writers.base import View
+from gnnrr.writers.formats import WRITERS
 from support import SENTENCES, read_jsonl, write_corpus
 from support.results import made_result
 

@@ -6,7 +6,7 @@ import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
-from gnnrr.reader_gnnrr import sentence_means
+from gnnrr.network.sentence_encoder import sentence_means
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.training.data import TrainingData
 from gnnrr.training.priming import FEWEST_SENTENCES, RIDGE, fit_lexicon, prime

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 import gnnrr
+from gnnrr.network.tagger import FIRST, INNER, LAST, _best_tags, passage_lengths
 from gnnrr.runtime.checkpoints import load_checkpoint
-from gnnrr.tagger_gnnrr import FIRST, INNER, LAST, _best_tags, passage_lengths
 from support import read_jsonl, write_corpus, write_recipe
 
 PEOPLE, PLACES = ["Kishan Lal", "Mohan Das", "Verma"], ["Dakshina Pradesh", "Sunrise"]

@@ -8,14 +8,14 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from gnnrr.documents.labelled import read_labelled
+from gnnrr.law.roles import ROLES
 from gnnrr.modeling_gnnrr import GnnrrModel
-from gnnrr.roles_gnnrr import ROLES
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.training import loop
 from gnnrr.training.bundle import bundle
 from gnnrr.training.cache import StateCache
-from gnnrr.training.corpus import duplicate_groups, hold_out
+from gnnrr.training.corpora.labelled import read_labelled
+from gnnrr.training.corpora.splits import duplicate_groups, hold_out
 from gnnrr.training.recipe import load_recipe
 from gnnrr.training.state import STATE_FILE, TrainingState
 from support import JUDGMENT, ROOT, write_corpus, write_recipe

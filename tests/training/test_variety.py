@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from gnnrr.documents.labelled import LabelledDocument, read_labelled
-from gnnrr.inputs_gnnrr import Sentence
+from gnnrr.text.spans import Sentence
+from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
 from gnnrr.training.data import TrainingData
 from gnnrr.training.recipe import VarietySettings
 from gnnrr.training.reformatting import reformatted

@@ -1,0 +1,1 @@
+"""Many files: destinations, the journal and processes."""

@@ -1,1 +1,0 @@
-"""From files to text, and from results to files."""

@@ -1,0 +1,1 @@
+"""What a judgment names and cites, and the roles of its sentences."""

@@ -1,0 +1,1 @@
+"""The model's parts. `modeling_gnnrr` joins them."""

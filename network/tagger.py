@@ -1,0 +1,101 @@
+"""A legal entity tagger that reads the states which the encoder has already made for the roles."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gnnrr.configuration_gnnrr import GnnrrConfig
+from gnnrr.network.layers import BiLSTM
+from gnnrr.network.ragged import length_buckets, owners_of, starts_of
+from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, NormalText, code_points
+
+SHAPE_SIZE = 10
+# The tagger reads a document in passages of about this many words, as long as the cause titles it learnt from.
+_PASSAGE = 500
+
+# Tag 0 is outside any entity. Each type then has four: its first, inner, last and only word.
+FIRST, INNER, LAST, ONLY = range(4)
+
+
+def tag_of(kind: int, place: int) -> int:
+    return 1 + 4 * kind + place
+
+
+def word_shapes(normal: NormalText, word_spans: Tensor, words_per_sentence: Tensor) -> Tensor:
+    """(words, SHAPE_SIZE): the capitals, digits, spacing and line breaks that an uncased encoder does not see."""
+    alphabet, letters = np.unique(code_points(normal.text + " "), return_inverse=True)
+    tests = (str.isupper, str.islower, str.isdigit, str.isspace, (LINE_BREAK + BLANK_LINE).__contains__)
+    kinds = np.array([[test(chr(code)) for test in tests] for code in alphabet])[letters]
+    totals = np.concatenate([np.zeros((1, len(tests)), dtype=np.int32), kinds.cumsum(0, dtype=np.int32)])
+    starts, ends = normal.from_original(word_spans.cpu().numpy()).T
+    starts = starts + (kinds[starts, 3] & (starts + 1 < ends))  # some tokenisers count the space before a word
+    upper, lower, digit, _, _ = (totals[ends] - totals[starts]).T > 0
+    opens = np.diff(owners_of(words_per_sentence).cpu().numpy(), prepend=-1) != 0
+    glued, broken = ~kinds[starts - 1, 3] & ~opens, kinds[starts - 1, 4] & ~opens
+    columns = [kinds[starts, 0], upper & ~lower, lower, digit, ends - starts == 1, glued, broken, opens]
+    return torch.from_numpy(np.stack([*columns, np.roll(glued, -1), np.roll(broken, -1)], axis=1)).float()
+
+
+def passage_lengths(words_per_sentence: Tensor) -> Tensor:
+    """Cut between sentences, and inside one only if it is longer than a passage."""
+    sentence_start = starts_of(words_per_sentence)[owners_of(words_per_sentence)]
+    within = torch.arange(len(sentence_start), device=sentence_start.device) - sentence_start
+    return ((sentence_start + within // _PASSAGE * _PASSAGE) // _PASSAGE).unique_consecutive(return_counts=True)[1]
+
+
+def _best_tags(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Viterbi over (passages, steps, tags), where the only rule is that each entity that opens also closes."""
+    count, steps, tags = scores.shape
+    scores = np.where(mask[..., None], scores, np.where(np.arange(tags) == 0, 0, -np.inf))
+    place, rows = (np.arange(tags) - 1) % 4, np.arange(count)
+    closes, continues = place >= LAST, np.flatnonzero((place == INNER) | (place == LAST))
+    first = continues - place[continues]
+    best, back = np.tile(np.where(np.arange(tags) == 0, 0, -np.inf), (count, 1)), np.empty(scores.shape, dtype=np.int16)
+    for step in range(steps):
+        closed = np.where(closes, best, -np.inf).argmax(1)
+        back[:, step] = closed[:, None]
+        back[:, step, continues] = first + (best[:, first + INNER] > best[:, first])
+        best = best[rows[:, None], back[:, step]] + scores[:, step]
+    path, tag = np.empty((count, steps), dtype=np.int64), np.where(closes, best, -np.inf).argmax(1)
+    for step in reversed(range(steps)):
+        path[:, step] = tag
+        tag = back[rows, step, tag]
+    return path
+
+
+class EntityTagger(nn.Module):
+    """A BiLSTM over each word's mean state and its shape."""
+
+    def __init__(self, config: GnnrrConfig) -> None:
+        super().__init__()
+        self.types, width = list(config.entity_types or ()), 2 * config.tagger_size
+        self.dropout = nn.Dropout(config.tagger_dropout)
+        self.projection = nn.Linear(config.encoder_size, width)
+        self.shape = nn.Linear(SHAPE_SIZE, width, bias=False)
+        self.lstm = BiLSTM(width, config.tagger_size)
+        self.classifier = nn.Linear(2 * width, tag_of(len(self.types), FIRST))
+
+    def forward(self, words: Tensor, shapes: Tensor, lengths: Tensor) -> Tensor:
+        """(words, encoder size), (words, SHAPE_SIZE), (passages,) -> (words, tags)."""
+        inputs = nn.functional.gelu(self.projection(self.dropout(words)) + self.shape(shapes.to(words)))
+        inputs = self.dropout(inputs)
+        return self.classifier(torch.cat([inputs, self.dropout(self.lstm(inputs, lengths))], dim=-1))
+
+    def decode(self, logits: Tensor, lengths: Tensor, word_spans: Tensor) -> list[tuple[int, int, str]]:
+        """Each entity's start and end in the text, and its type."""
+        scores, tags = logits.float().log_softmax(-1).cpu().numpy(), np.empty(len(logits), dtype=np.int64)
+        for index, mask in length_buckets(lengths.cpu(), max_elements=65536, min_fill=0.0):
+            tags[index[mask].numpy()] = _best_tags(scores[index.numpy()], mask.numpy())[mask.numpy()]
+        place, spans = np.where(tags > 0, (tags - 1) % 4, INNER), word_spans.cpu().numpy()
+        opening, closing = (place == FIRST) | (place == ONLY), place >= LAST
+        kinds = [self.types[kind] for kind in (tags[opening] - 1) // 4]
+        return list(zip(spans[opening, 0].tolist(), spans[closing, 1].tolist(), kinds, strict=True))
+
+    @torch.no_grad()
+    def tag(
+        self, normal: NormalText, words: Tensor, word_spans: Tensor, words_per_sentence: Tensor
+    ) -> list[tuple[int, int, str]]:
+        """The entities of one document, whose `words` are (words, encoder size)."""
+        lengths = passage_lengths(words_per_sentence)
+        logits = self(words, word_shapes(normal, word_spans, words_per_sentence), lengths)
+        return self.decode(logits, lengths, word_spans)

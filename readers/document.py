@@ -1,0 +1,59 @@
+"""What a reader gives: a document, whose content is read only when it is asked for."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from gnnrr.readers.errors import InputError
+from gnnrr.results.types import RESULT_VERSION, Result
+from gnnrr.text.normalising import Span
+from gnnrr.text.spans import Sentence
+
+
+@dataclass(frozen=True)
+class Content:
+    """A judgment's text, and what its file says about that text."""
+
+    text: str
+    sentences: list[Sentence] | None = None  # given by the file; None asks for them to be split
+    page_starts: list[int] | None = None  # the offset at which each page of a PDF begins
+    block_quotes: list[Span] = field(default_factory=list)  # passages that are indented as quotations are
+    footnotes: list[dict[str, Any]] = field(default_factory=list)
+    furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
+    warnings: list[dict[str, str]] = field(default_factory=list)
+    mentions: list[Any] | None = None  # only a caller in Python gives these
+
+    def itself(self) -> "Content":
+        """The `Document.read` of content that is already at hand."""
+        return self
+
+
+@dataclass(frozen=True)
+class Document:
+    id: Any
+    source: str | None
+    sha256: str | None  # None if it could not be read at all
+    read: Callable[[], Content]  # raises InputError
+    meta: dict[str, Any] = field(default_factory=dict)
+    place: str = ""  # its row or line in a corpus
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        return ", ".join(filter(None, [self.source, self.place])) or "the text"
+
+    def failure(self, error: InputError) -> Result:
+        problem = {"code": error.code, "message": f"{self.name}: {error}"}
+        return {"format_version": RESULT_VERSION, "id": self.id, "source": self.source, "error": problem}
+
+
+def unreadable(id: Any, source: str | None, error: InputError, place: str = "") -> Document:
+    def read() -> NoReturn:
+        raise error
+
+    return Document(id, source, None, read, place=place)
+
+
+def sha256_of(data: bytes | str) -> str:
+    return hashlib.sha256(data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data).hexdigest()

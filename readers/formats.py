@@ -1,0 +1,57 @@
+"""Tell what kind of file a single judgment is in, by its content before its name, and read it."""
+
+import re
+
+from gnnrr.readers.decoding import decode_text
+from gnnrr.readers.document import Content
+from gnnrr.readers.errors import InputError, check_length
+
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
+_WEB_PAGE = re.compile(
+    rb"\W{0,4}?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
+)
+
+
+def _refusal(data: bytes, suffix: str, web_page: bool) -> InputError | None:
+    if not data.strip():
+        return InputError("empty", "it is empty; give a file with text in it")
+    if data.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in data:
+        return InputError("password", "the Word file needs a password; save a copy without one")
+    if suffix in (".xls", ".xlsx", ".ods"):
+        return InputError("unsupported", "it is a workbook; save its sheet as CSV")
+    if data.startswith((_OFFICE_97, b"{\\rtf")) or suffix == ".odt":
+        return InputError(
+            "old_doc", "it is an old .doc, RTF or ODT file; save it as .docx or PDF from Word or LibreOffice"
+        )
+    if data.startswith(_PICTURES):
+        return InputError("scanned", "it is a picture; run OCR first, such as `ocrmypdf picture.png out.pdf`")
+    if suffix == ".pdf" and (web_page or data.lstrip().startswith(b"<")):
+        return InputError(
+            "web_page", "it is a web page (HTML) saved as .pdf; download the PDF again, or rename it .html"
+        )
+    if suffix in (".pdf", ".docx") and not data.startswith(b"PK"):
+        return InputError("damaged", f"it is not a {suffix[1:].upper()} file; download it again, or mend its extension")
+    return None
+
+
+def read_content(data: bytes, suffix: str) -> Content:
+    """Each reader is imported when it is needed, which keeps the command's start short."""
+    if data.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
+        from gnnrr.readers.pdf.reader import read_pdf
+
+        return read_pdf(data)
+    web_page = bool(_WEB_PAGE.match(data[:2048]))
+    if refusal := _refusal(data, suffix, web_page):
+        raise refusal
+    if data.startswith(b"PK\x03\x04"):
+        from gnnrr.readers.word import read_word
+
+        return read_word(data)
+    if suffix in (".html", ".htm", ".xhtml") or (web_page and suffix != ".txt"):
+        from gnnrr.readers.web_page import read_web_page
+
+        return read_web_page(data)
+    text = decode_text(data)
+    check_length(len(text))
+    return Content(text)

@@ -1,0 +1,105 @@
+"""Join wrapped lines into paragraphs, and words that a line's end has broken."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gnnrr.readers.pdf.body import Body
+from gnnrr.readers.pdf.lines import Line
+from gnnrr.text.abbreviations import LEADING
+
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BROKEN = re.compile(r"([^\W\d_]{1,40})[-\u00ad]$")
+# A break left inside a line by an earlier typesetting: "appel- lant".
+_OLD_BREAK = re.compile(r"\b([A-Za-z]{2,40})- (?!and\b|or\b|to\b)([a-z]{2,40})\b")
+_ENDED = re.compile(r"(?:[.?!:;।][\"”’')\]]{0,3}|: ?[-–]+|; (?:and|or))$")
+_ITEM = re.compile(r"[\"“]?(?:\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]{2,5})[.)]\s|\d+\.\d+\s|[•\uf0b7])")
+_PREFIXES = frozenset("non co self cross quasi anti ex sub vice well".split())
+_NUMBERED = frozenset("section sections rule article clause paragraph para page".split())
+_VERSUS = frozenset(["versus", "vs.", "vs", "v."])
+_NEIGHBOURS = 3
+
+
+class Reflow:
+    """Decides what stands between each line and the next, by the habits of one document's `lines`."""
+
+    def __init__(self, lines: Sequence[Line], body: Body) -> None:
+        self.body = body
+        self.vocabulary: Counter[str] = Counter()
+        gaps: dict[float, Counter[int]] = defaultdict(Counter)
+        broken = False
+        for line in lines:
+            words = _WORD.findall(line.text.lower())[broken:]
+            broken = bool(_BROKEN.search(line.text[-41:]))
+            self.vocabulary.update(words[:-1] if broken else words)
+        for upper, lower in pairwise(lines):
+            if upper.page == lower.page and upper.size == lower.size and not _ENDED.search(upper.text[-8:]):
+                gaps[upper.size][round(upper.baseline - lower.baseline)] += len(upper.text)
+        self.pitch = {size: counts.most_common(1)[0][0] for size, counts in gaps.items()}
+
+    def _keeps_hyphen(self, head: str, tail: str) -> bool:
+        """Go by how the document spells the word elsewhere, and else by whether both halves are words."""
+        capital, head, tail = tail[0].isupper() and not head.isupper(), head.lower(), tail.lower()
+        joined, hyphenated = self.vocabulary[head + tail], self.vocabulary[f"{head}-{tail}"]
+        if joined or hyphenated:
+            return hyphenated >= joined
+        both_words = min(len(head), len(tail)) > 2 and head in self.vocabulary and tail in self.vocabulary
+        return capital or head in _PREFIXES or "-" in tail or both_words
+
+    def _mend(self, match: re.Match[str]) -> str:
+        word = match[1] + match[2]
+        return word if word.lower() in self.vocabulary else match[0]
+
+    def _is_full(self, lines: Sequence[Line], index: int) -> bool:
+        """Whether the next line's first word would not have fitted on this one."""
+        line, following = lines[index], lines[index + 1]
+        near = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]
+        margin = max(other.right for other in near if abs(other.left - line.left) < line.size or other is following)
+        share = (len(following.text.partition(" ")[0]) + 3) / len(following.text)
+        wide = line.right - line.left > 0.55 * (self.body.right - self.body.left)
+        return wide and line.right + min(share, 1.5) * (following.right - following.left) >= margin
+
+    def _separator(self, lines: Sequence[Line], index: int) -> str:
+        upper, lower = lines[index], lines[index + 1]
+        word = upper.text.rpartition(" ")[2].lstrip("([").lower()
+        abbreviated = word.endswith(".") and word[:-1] in LEADING
+        ended = bool(_ENDED.search(upper.text[-8:])) and not abbreviated
+        item, indent = bool(_ITEM.match(lower.text)), (lower.left - upper.left) / upper.size
+        gap = upper.baseline - lower.baseline if upper.page == lower.page else 0
+        pitch = self.pitch.get(upper.size, 1.5 * upper.size)
+        spaced = gap > 1.2 * pitch
+        mid_number = bool(re.fullmatch(r"\d-\d", upper.text[-2:] + lower.text[0])) and not item
+        if lower.text.lower() in _VERSUS:
+            return "\n"
+        if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED or mid_number:
+            return " "
+        if gap > 1.6 * pitch or (
+            self.body.is_inset(upper) and indent < -1 and not self.body.is_inset(lower) and spaced
+        ):
+            return "\n\n"
+        if ended and (spaced or item or abs(indent) > 1 or upper.size != lower.size or not self._is_full(lines, index)):
+            return "\n\n"
+        heading = upper.text.isupper() and upper.text[-1].isalpha()
+        in_list = abs(indent) < 0.2 and _ITEM.match(upper.text) and not abbreviated
+        new_item = item and (spaced or indent < -1 or in_list or word[-1].isdigit())
+        if heading or indent > 6 or new_item or not self._is_full(lines, index):
+            return "\n\n" if spaced or item or gap > 1.7 * upper.size else "\n"
+        return " "
+
+    def join(self, lines: Sequence[Line]) -> tuple[str, list[int]]:
+        """The text, and the offset of each line in it."""
+        pieces, starts, length = [], [], 0
+        for index, line in enumerate(lines):
+            piece = line.text if line.anchors else _OLD_BREAK.sub(self._mend, line.text)
+            if index + 1 < len(lines):
+                separator, following = self._separator(lines, index), lines[index + 1].text
+                head, tail = _BROKEN.search(piece[-41:]), _WORD.match(following)
+                if separator == " " and head and tail:
+                    piece = piece[:-1] + "-" * self._keeps_hyphen(head[1], tail[0])
+                elif separator != " " or not re.search(r"\w-$", piece[-2:]):
+                    piece += separator
+            pieces.append(piece)
+            starts.append(length)
+            length += len(piece)
+        return "".join(pieces), starts

@@ -1,0 +1,7 @@
+"""A result."""
+
+from typing import Any
+
+RESULT_VERSION = 1
+
+Result = dict[str, Any]

@@ -1,0 +1,56 @@
+import pytest
+import torch
+
+from gnnrr.law.mentions import Mention
+from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
+from support.tiny import tiny_model
+
+# A checkpoint has a weight for each cue by its place, so this order must hold.
+EXAMPLES = [
+    "“No.”",
+    "Why?",
+    "See AIR 1962 SC 605.",
+    "See Ram v. Shyam.",
+    "Counsel for the petitioner spoke.",
+    "Per contra, it is so.",
+    "The advocate for the assessee spoke.",
+    "The Public Prosecutor spoke.",
+    "It is contended that he left.",
+    "The Sessions Judge acquitted him.",
+    "Aggrieved, he came here.",
+    "The question is whether he left.",
+    "The appeal is dismissed.",
+    "In our opinion he left.",
+    "We hold that he left.",
+    "For the foregoing reasons he must go.",
+    "Hence he left.",
+    "That is distinguishable.",
+    "This Court has observed so.",
+    "The Act provides that he must go.",
+    "PW-3 saw him.",
+    "The brief facts are these.",
+    "Heard.",
+]
+
+
+@pytest.fixture(scope="module")
+def processor():
+    return tiny_model()[1]
+
+
+def test_each_cue_answers_to_its_own_phrase_alone(processor):
+    assert torch.equal(processor.encode(sentences=EXAMPLES).cues, torch.eye(CUE_SIZE))
+
+
+def test_the_style_of_quotes_spaces_and_line_ends_changes_no_cue(processor):
+    text = 'It reads thus:\n\n"Whoever steals is a thief. He shall be punished."\n\nWe hold that he stole.'
+    other = text.replace('"W', "“W").replace('."', ".”").replace(" ", "  ").replace("\n", "\r\n")
+    assert processor.encode(text).cues[:, 0].tolist() == [0, 1, 1, 0]
+    assert torch.equal(processor.encode(other).cues, processor.encode(text).cues)
+
+
+def test_an_entitys_type_goes_to_the_sentence_that_mentions_it(processor):
+    document = processor.encode(sentences=["Ram left.", "\u200b", "He went to Agra."])
+    mentions = [Mention(0, 3, "WITNESS"), Mention(4, 8, "MY_OWN"), Mention(23, 27, "GPE")]
+    marked = entity_cues(mentions, document.word_spans, document.words_per_sentence).nonzero().tolist()
+    assert [(sentence, ENTITY_TYPES[kind]) for sentence, kind in marked] == [(0, "WITNESS"), (2, "GPE")]

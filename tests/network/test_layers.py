@@ -1,0 +1,55 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+
+from gnnrr.network.layers import AttentionPooling, BiLSTM, WordToSentenceAttention, label_shifts
+from gnnrr.network.ragged import length_buckets
+
+lengths_lists = st.lists(st.integers(1, 30), min_size=1, max_size=12)
+
+
+@given(lengths_lists)
+def test_bilstm_equals_torchs_on_each_sequence(lengths):
+    torch.manual_seed(0)
+    ours, reference, inputs = BiLSTM(3, 4), nn.LSTM(3, 4, bidirectional=True), torch.randn(sum(lengths), 3)
+    backwards = {f"{name}_reverse": tensor for name, tensor in ours.leftward.state_dict().items()}
+    reference.load_state_dict(ours.rightward.state_dict() | backwards)
+    expected = torch.cat([reference(sequence)[0] for sequence in inputs.split(lengths)])
+    torch.testing.assert_close(ours(inputs, torch.tensor(lengths)), expected)
+
+
+@given(lengths_lists)
+def test_buckets_hold_each_element_once_with_little_padding(lengths):
+    buckets = list(length_buckets(torch.tensor(lengths), 40, 0.8))
+    assert sorted(torch.cat([index[mask] for index, mask in buckets]).tolist()) == list(range(sum(lengths)))
+    assert all(mask.numel() <= 40 and mask.sum() >= 0.8 * mask.numel() for _, mask in buckets)
+
+
+def test_pooling_equals_a_softmax_over_each_sentence():
+    torch.manual_seed(0)
+    pooling, tokens = AttentionPooling(4, 3, 5, 6), torch.randn(7, 4)
+    pooled = [
+        (pooling.contexts(pooling.keys(part).tanh()).softmax(0).T @ part).flatten() for part in tokens.split([2, 5])
+    ]
+    torch.testing.assert_close(pooling(tokens, torch.tensor([2, 5])), pooling.output(torch.stack(pooled)))
+
+
+def test_equation_6_uses_the_sentence_as_the_query():
+    torch.manual_seed(0)
+    layer, sentences, words = WordToSentenceAttention(6, 4, 2), torch.randn(3, 6), torch.randn(5, 4)
+    read = layer(sentences, words, torch.tensor([0, 0, 2, 2, 2]))
+    for index, own in ((0, words[:2]), (2, words[2:])):
+        heads = [part.view(-1, 2, 2).transpose(0, 1) for part in (layer.query(sentences[index]), layer.key(own), own)]
+        expected = layer.output(nn.functional.scaled_dot_product_attention(*heads).flatten()) + sentences[index]
+        torch.testing.assert_close(read[index], expected)
+    torch.testing.assert_close(read[1], sentences[1])  # it has no words
+
+
+@pytest.mark.parametrize(
+    ("labels", "lengths", "shifts"),
+    [([1, 1, 2, 3], [4], [0, 1, 1, 0]), ([1, 2, 3, 3], [2, 2], [1, 0, 0, 0]), ([4], [1], [0])],
+)
+def test_a_shift_marks_a_change_within_a_document(labels, lengths, shifts):
+    assert label_shifts(torch.tensor(labels), torch.tensor(lengths)).tolist() == shifts

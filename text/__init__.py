@@ -1,0 +1,1 @@
+"""Plain text: normalising it, and finding its sentences, paragraphs, quotations and dates."""

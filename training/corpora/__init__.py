@@ -1,0 +1,1 @@
+"""Labelled judgments and texts: reading them, and splitting them for training."""

@@ -1,0 +1,134 @@
+"""Read judgments whose sentences have roles, for training and scoring."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from gnnrr.readers.decoding import decode_text, opened, parse_json
+from gnnrr.readers.errors import InputError, UserError
+from gnnrr.readers.label_studio import is_task, task_sentences
+from gnnrr.text.spans import Sentence, place_sentences
+from gnnrr.training.corpora.sheet import read_sheet
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LabelledDocument:
+    id: str
+    text: str
+    sentences: list[Sentence]
+    group: str = ""  # BUILD's field of law
+
+    @property
+    def roles(self) -> list[str]:
+        return [sentence.role or "" for sentence in self.sentences]
+
+    def checked_roles(self, known: Sequence[str], path: Path) -> list[str]:
+        """Its roles as `known` spells them, whatever their case."""
+        spelling = {role.casefold(): role for role in known}
+        for index, role in enumerate(self.roles):
+            if role.casefold() not in spelling:
+                raise UserError(f"{path}: {self.place(index)}: unknown role {role!r}; the roles are {', '.join(known)}")
+        return [spelling[role.casefold()] for role in self.roles]
+
+    def place(self, index: int) -> str:
+        """Where a user will find a sentence."""
+        name = self.sentences[index].id
+        return f"document {self.id}, sentence {index + 1}" + ("" if name is None else f" ({name})")
+
+
+def read_labelled(path: Path, predicted: bool = False) -> list[LabelledDocument]:
+    """Read Label Studio JSON, JSONL of `{id, sentences, labels}`, or our own JSONL or CSV.
+
+    With `predicted`, a Label Studio task's predictions count before its annotations. Documents and spans that
+    have no role are left out, and named in the log.
+    """
+    try:
+        with opened(path) as stream:
+            if path.suffix.lower() in (".csv", ".tsv"):
+                documents = [LabelledDocument(name, *place_sentences(rows)) for name, rows in read_sheet(stream)]
+            else:
+                documents = list(_from_json(decode_text(stream.read()), path.suffix.lower() != ".json", predicted))
+    except InputError as error:
+        raise UserError(f"{path}: {error}") from None
+
+    labelled = [document for document in documents if any(document.roles)]
+    if not labelled:
+        raise UserError(f"{path}: no sentence in it has a role; give labelled data")
+    if skipped := [document.id for document in documents if not any(document.roles)]:
+        logger.warning("%s: left out %d documents with no labels: %s", path, len(skipped), ", ".join(skipped[:10]))
+    return [_tidy(document, path) for document in labelled]
+
+
+def _tidy(document: LabelledDocument, path: Path) -> LabelledDocument:
+    """Drop unlabelled and repeated spans, and refuse those that give the same words two roles."""
+    kept: dict[tuple[int, int, str], Sentence] = {}
+    for sentence in document.sentences:
+        if role := (sentence.role or "").strip():
+            kept.setdefault((sentence.start, sentence.end, role), replace(sentence, role=role))
+        else:
+            words = document.text[sentence.start : sentence.end].strip()[:40]
+            logger.warning("%s: document %s: left out %r, which has no role", path, document.id, words)
+    sentences = sorted(kept.values(), key=lambda sentence: (sentence.start, sentence.end))
+    for first, second in pairwise(sentences):
+        shared = document.text[second.start : min(first.end, second.end)]
+        if first.role != second.role and any(map(str.isalpha, shared)):
+            raise UserError(
+                f"{path}: document {document.id}: {shared.strip()[:40]!r} (character {second.start}) is in "
+                f"overlapping spans, labelled {first.role} and {second.role}; shorten or delete one"
+            )
+    return replace(document, sentences=sentences)
+
+
+def _from_json(text: str, by_line: bool, predicted: bool) -> Iterator[LabelledDocument]:
+    rows: list[tuple[str, int, Any]] = []
+    if by_line and not text.lstrip().startswith("["):
+        for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+            try:
+                rows += [("line", number, parse_json(line))] if line.strip() else []
+            except InputError as error:
+                raise InputError(error.code, f"line {number}: {error}") from None
+    else:
+        value = parse_json(text)
+        rows = [("item", number, row) for number, row in enumerate(value if isinstance(value, list) else [value], 1)]
+
+    # Predictions stand in for annotations only in a file that nobody has annotated.
+    annotated = any(is_task(row) and row.get("annotations") for _, _, row in rows)
+    kinds = ["predictions", "annotations"] if predicted or not annotated else ["annotations"]
+    for unit, number, row in rows:
+        if not isinstance(row, dict):
+            raise InputError("bad_row", f"{unit} {number} is not a JSON object")
+        own = row["data"].get("id") if is_task(row) else None  # our export's id outlives Label Studio's numbering
+        name = str(next(value for value in (own, row.get("id"), number) if value is not None))
+        try:
+            yield _from_task(row, name, kinds) if is_task(row) else _from_row(row, name)
+        except ValueError as error:
+            raise InputError("bad_row", f"{unit} {number} (id {name}): {error}") from None
+
+
+def _from_task(task: dict[str, Any], name: str, kinds: list[str]) -> LabelledDocument:
+    if not isinstance(text := task["data"].get("text"), str):
+        raise ValueError(f"its data has no `text`, only {', '.join(task['data']) or 'nothing'}")
+    sentences = next(filter(None, (task_sentences(task, text, kind) for kind in kinds)), [])
+    meta = task.get("meta")
+    return LabelledDocument(name, text, sentences, str(meta.get("group", "")) if isinstance(meta, dict) else "")
+
+
+def _from_row(row: dict[str, Any], name: str) -> LabelledDocument:
+    if "error" in row:
+        return LabelledDocument(name, "", [])
+    if "format_version" in row and "roles" in row.get("options", ()):
+        raise ValueError("it was written with --roles, so sentences are missing; label it again without")
+    if "sentences" not in row:
+        raise ValueError("it has neither `sentences` nor Label Studio's `data`; from Label Studio, export as JSON")
+    text, sentences = place_sentences(row["sentences"], row["text"] if isinstance(row.get("text"), str) else None)
+    labels = row.get("labels", [sentence.role for sentence in sentences])
+    if not isinstance(labels, list) or not all(isinstance(label, str | None) for label in labels):
+        raise ValueError("its labels must be a list of role names")
+    if len(labels) != len(sentences):
+        raise ValueError(f"it has {len(sentences)} sentences but {len(labels)} labels")
+    return LabelledDocument(name, text, [replace(s, role=role) for s, role in zip(sentences, labels, strict=True)])

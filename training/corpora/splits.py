@@ -1,0 +1,130 @@
+"""From labelled files to a `datasets.DatasetDict`, and the choice of held-out documents."""
+
+import difflib
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import datasets
+from huggingface_hub import hf_hub_download
+
+from gnnrr.readers.document import sha256_of
+from gnnrr.readers.errors import UserError
+from gnnrr.runtime.encoders import quiet_libraries
+from gnnrr.training.corpora.builder import BUILD_FILES, HUB_CORPUS, Judgment, RhetoricalRoles
+from gnnrr.training.corpora.labelled import LabelledDocument
+
+_BUILD_DIGESTS = {
+    "8ec0843d649e9e23e38f0900cd24a4ffc0d2710e7006fc407665001bc420587c": "BUILD train",
+    "adfea9d0d74548c9247ea659d3b951ae982838ad61568241673b92396946809e": "BUILD dev",
+}
+
+# Two documents are duplicates when they share this much of the shorter one's long sentences.
+_LONG_SENTENCE = 60
+_DUPLICATE_SHARE = 0.2
+
+
+def download_build(split: str) -> Path:
+    try:
+        with quiet_libraries(bars=True):
+            return Path(hf_hub_download(HUB_CORPUS, BUILD_FILES[split], repo_type="dataset"))
+    except Exception as error:
+        raise UserError(
+            f"could not download {BUILD_FILES[split]} from the Hub data set {HUB_CORPUS} ({type(error).__name__}); "
+            f"accept its terms on huggingface.co and log in with `hf auth login`, or give a file with --{split}-file"
+        ) from None
+
+
+def infer_roles(documents: Sequence[LabelledDocument], known: Sequence[str], path: Path) -> list[str]:
+    """The label set for fine-tuning: the checkpoint's if it covers the file, else the file's own."""
+    spelling = {role.casefold(): role for role in known}
+    used = Counter(role for document in documents for role in document.roles)
+    if all(role.casefold() in spelling for role in used):
+        return list(known)
+    kept = [role for role in known if role in used]
+    own: dict[str, str] = {role.casefold(): role for role in kept}
+    for role, _ in used.most_common():
+        if role.casefold() not in own and (close := difflib.get_close_matches(role.upper(), kept, 1, cutoff=0.75)):
+            place = next(d.place(d.roles.index(role)) for d in documents if role in d.roles)
+            raise UserError(
+                f"{path}: {place}: unknown role {role!r} looks like a slip for {close[0]}; "
+                "mend it, or list your label set as `roles` in a recipe"
+            )
+        own.setdefault(role.casefold(), role)
+    return kept + sorted(set(own.values()) - set(kept))
+
+
+def build_dataset(
+    splits: Mapping[str, tuple[Path, Sequence[LabelledDocument]]], roles: Sequence[str]
+) -> datasets.DatasetDict:
+    """Run the data set's builder over documents that have been read."""
+
+    def judgments(path: Path, documents: Sequence[LabelledDocument]) -> Iterator[Judgment]:
+        for document in documents:
+            labelled = zip(document.sentences, document.checked_roles(roles, path), strict=True)
+            spans = [(sentence.start, sentence.end, role) for sentence, role in labelled]
+            # Arrow cannot hold half a surrogate pair; "?" keeps the offsets.
+            yield document.id, document.group, document.text.encode(errors="replace").decode(), spans
+
+    rows = {split: list(judgments(*source)) for split, source in splits.items()}
+    datasets.disable_progress_bars()
+    with TemporaryDirectory() as cache:
+        files = datasets.data_files.DataFilesDict(
+            {split: datasets.data_files.DataFilesList([split], [()]) for split in rows}
+        )
+        builder = RhetoricalRoles(cache_dir=cache, data_files=files, roles=roles, read=rows.__getitem__)
+        builder.download_and_prepare()
+        return builder.as_dataset(in_memory=True)
+
+
+def known_corpus(texts: Iterable[str]) -> str | None:
+    """BUILD's files are known by their text, so that a card credits them whatever they were named."""
+    return _BUILD_DIGESTS.get(sha256_of("".join(texts)))
+
+
+def describe(path: Path, rows: datasets.Dataset) -> dict[str, Any]:
+    """What a card says of a file."""
+    sentences = sum(map(len, rows["labels"]))
+    return {"file": path.name, "corpus": known_corpus(rows["text"]), "documents": len(rows), "sentences": sentences}
+
+
+def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
+    """Group the indices of documents, given as their sentences, that repeat or overlap each other."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    sizes = []
+    for index, sentences in enumerate(documents):
+        letters = ["".join(filter(str.isalnum, sentence.casefold())) for sentence in sentences]
+        long = {sentence for sentence in letters if len(sentence) >= _LONG_SENTENCE} or {"".join(letters)}
+        sizes.append(len(long))
+        for sentence in long:
+            holders[sentence].append(index)
+    shared = Counter(pair for indices in holders.values() for pair in combinations(indices, 2))
+    group_of = {index: [index] for index in range(len(documents))}
+    for (first, second), count in shared.items():
+        if count >= _DUPLICATE_SHARE * min(sizes[first], sizes[second]) and group_of[first] is not group_of[second]:
+            merged = sorted(group_of[first] + group_of[second])
+            group_of.update(dict.fromkeys(merged, merged))
+    return [group for index, group in group_of.items() if group[0] == index]
+
+
+def fold_of(documents: Sequence[Sequence[str]], folds: int) -> list[int]:
+    """Each document's fold, duplicates together. With few documents, the last folds stay empty."""
+    groups = duplicate_groups(documents)
+    random.Random(0).shuffle(groups)
+    fold = {index: number % folds for number, group in enumerate(groups) for index in group}
+    return [fold[index] for index in range(len(documents))]
+
+
+def hold_out(documents: Sequence[Sequence[str]], share: float) -> list[int]:
+    """About `share` of the documents, duplicates together. The choice is the same for every training seed."""
+    groups = duplicate_groups(documents)
+    random.Random(0).shuffle(groups)
+    held: list[int] = []
+    for group in groups[1:]:  # one is always left to train on
+        if len(held) + len(group) <= round(share * len(documents)):
+            held += group
+    return sorted(held)

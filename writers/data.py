@@ -1,0 +1,74 @@
+"""The formats for programs: JSON Lines, and tasks for Label Studio."""
+
+import json
+import re
+from typing import Any
+
+from gnnrr.results.types import RESULT_VERSION, Result
+from gnnrr.writers.base import Row, Writer, messages_of, place_of
+
+# JSON lets these stand, but terminals obey them, and some readers take them for line ends.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def to_json(value: Any) -> str:
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+class JsonLinesWriter(Writer):
+    extension = "jsonl"
+
+    def options(self) -> dict[str, Any]:
+        """Those that change a line. The line records them, so that `--resume` needs nothing but the file."""
+        options = {"roles": self.view.keep and list(self.view.keep), "scores": self.view.scores}
+        return {name: value for name, value in options.items() if value}
+
+    def document(self, result: Result, number: int) -> str:
+        if "error" not in result:
+            rows = (row for _, row in self.view.sentences(result))
+            sentences = [{k: v for k, v in row.items() if k != "scores" or self.view.scores} for row in rows]
+            segments = [segment for segment in result["segments"] if self.view.shows(segment["role"])]
+            result = result | {"sentences": sentences, "segments": segments}
+            if options := self.options():
+                result["options"] = options
+        return to_json(result) + "\n"
+
+
+class LabelStudioWriter(Writer):
+    """The roles are predictions, not annotations: Label Studio offers them to be corrected."""
+
+    extension = "json"
+
+    def opening(self, title: str | None = None) -> str:
+        return "["
+
+    def _region(self, row: Row, number: int) -> dict[str, Any]:
+        meta = {name: row[name] for name in ("page", "paragraph", "quoted")}
+        if note := ", ".join(filter(None, [place_of(row), "quoted" * row["quoted"]])):
+            meta["text"] = [note]  # the one field of a region's meta that Label Studio shows
+        if self.view.scores:
+            meta["scores"] = row["scores"]
+        return {
+            "id": str(row.get("id", f"s{number}")),
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {"start": row["start"], "end": row["end"], "text": row["text"], "labels": [row["role"]]},
+            "score": row["confidence"],
+            "meta": meta,
+        }
+
+    def document(self, result: Result, number: int) -> str:
+        task: dict[str, Any] = {"id": result["id"]} if isinstance(result["id"], int) else {}
+        # Label Studio numbers its tasks anew, so the judgment's own id travels in the data.
+        task["data"] = {"text": result.get("text", ""), "id": result["id"], "source": result["source"]}
+        task["meta"] = result.get("meta", {}) | {"format_version": RESULT_VERSION, "messages": messages_of(result)}
+        if "error" not in result:
+            task["meta"] |= {"case": result["case"], "entities": result["entities"]}
+            regions = [self._region(row, index) for index, row in enumerate(result["sentences"], 1)]
+            score = round(sum(region["score"] for region in regions) / len(regions), 6)
+            task["predictions"] = [{"model_version": result["model"], "score": score, "result": regions}]
+        return "," * (number > 1) + "\n" + to_json(task)
+
+    def closing(self) -> str:
+        return "\n]\n"
