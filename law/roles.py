@@ -20,6 +20,8 @@ ROLE_GUIDE: dict[str, tuple[str, str]] = {
     "NONE": ("Other", "anything else"),
 }
 ROLES = tuple(ROLE_GUIDE)
+# Corpora use the roles in different ways, and a checkpoint may have an output for each. This one is always there.
+DEFAULT_CONVENTION = "default"
 
 
 def read_labels(labels: Sequence[Any], roles: Sequence[str], count: int) -> list[int]:

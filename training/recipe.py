@@ -34,6 +34,26 @@ class EncoderSettings:
 
 @strict
 @dataclass(frozen=True)
+class TuningSettings:
+    """Fine-tune the encoder's top layers first, under a small head of their own. They are then frozen."""
+
+    layers: int = 0  # how many; 0 for no tuning
+    epochs: int = 3  # over the judgments; the entity texts are read once
+    sentences: int = 24  # in a run, which is all the context that the head sees
+    runs_per_step: int = 2
+    learning_rate: float | int = 1.5e-4
+    head_learning_rate: float | int = 1e-3
+    warmup: float | int = 0.06
+    masked: float | int = 0.08  # the share of sub-words that are hidden
+    seed: int = 0  # its own, so that runs with other seeds share one tuned encoder
+
+    def __post_init__(self) -> None:
+        positive = ("epochs", "sentences", "runs_per_step", "learning_rate", "head_learning_rate")
+        _check_ranges(self, positive, ("warmup", "masked"))
+
+
+@strict
+@dataclass(frozen=True)
 class TrainingSettings:
     epochs: int = 40
     patience: int = 7  # stop after this many epochs without a better held-out score
@@ -85,6 +105,7 @@ class TaggerSettings:
 @dataclass(frozen=True)
 class Recipe:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    tuning: TuningSettings = field(default_factory=TuningSettings)
     model: dict[str, Any] = field(default_factory=dict)  # fields of GnnrrConfig
     training: TrainingSettings = field(default_factory=TrainingSettings)
     variety: VarietySettings = field(default_factory=VarietySettings)
@@ -96,6 +117,7 @@ class Recipe:
         _check_keys(tables, cls, "the top level")
         kinds: dict[str, Any] = {
             "encoder": EncoderSettings,
+            "tuning": TuningSettings,
             "training": TrainingSettings,
             "variety": VarietySettings,
             "tagger": TaggerSettings,

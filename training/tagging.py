@@ -45,7 +45,7 @@ class _Example:
     tags: Tensor
 
 
-def _joined(texts: Sequence[EntityText], processor: GnnrrProcessor) -> tuple[DocumentFeatures, list[int]]:
+def join_texts(texts: Sequence[EntityText], processor: GnnrrProcessor) -> tuple[DocumentFeatures, list[int]]:
     """One document of all the texts, and where each starts in it. Each keeps the sentences it would have alone."""
     joined, starts, spans = "", [], []
     for source in texts:
@@ -57,7 +57,7 @@ def _joined(texts: Sequence[EntityText], processor: GnnrrProcessor) -> tuple[Doc
     return processor.encode(joined, spans), starts
 
 
-def _tags(source: EntityText, spans: Tensor, types: Sequence[str]) -> Tensor:
+def word_tags(source: EntityText, spans: Tensor, types: Sequence[str]) -> Tensor:
     tags = torch.zeros(len(spans), dtype=torch.long)
     for start, end, kind in source.entities:
         inside, number = ((spans[:, 1] > start) & (spans[:, 0] < end)).nonzero()[:, 0], types.index(kind)
@@ -77,7 +77,7 @@ def _examples(
     parts = (tensor.tensor_split(cuts) for tensor in (words, shapes, document.word_spans))
     for source, start, own_words, own_shapes, spans in zip(texts, starts, *parts, strict=True):
         if len(spans):
-            yield _Example(source, own_words, own_shapes, spans - start, _tags(source, spans - start, types))
+            yield _Example(source, own_words, own_shapes, spans - start, word_tags(source, spans - start, types))
 
 
 def _batches(examples: Sequence[_Example], size: int, chance: random.Random) -> Iterator[list[list[_Example]]]:
@@ -150,7 +150,7 @@ def train_tagger(
     path: Path = cache.folder / f"tagger-{sha256_of(json.dumps(recipe))[:32]}.safetensors"
     if not path.exists():
         groups = [texts[start : start + _TEXTS_PER_DOCUMENT] for start in range(0, len(texts), _TEXTS_PER_DOCUMENT)]
-        documents = [_joined(group, processor) for group in groups]
+        documents = [join_texts(group, processor) for group in groups]
         cache.fill([document for document, _ in documents])
         examples = [
             example

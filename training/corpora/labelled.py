@@ -7,10 +7,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.decoding import decode_text, opened, parse_json
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.label_studio import is_task, task_sentences
 from gnnrr.text.spans import Sentence, place_sentences
+from gnnrr.training.corpora.brief import BriefLabels, read_brief_labels
 from gnnrr.training.corpora.sheet import read_sheet
 
 logger = logging.getLogger(__name__)
@@ -22,6 +24,9 @@ class LabelledDocument:
     text: str
     sentences: list[Sentence]
     group: str = ""  # BUILD's field of law
+    convention: str = DEFAULT_CONVENTION  # whose way of using the roles its labels follow
+    brief: BriefLabels | None = None
+    file: str | None = None  # the original, relative to the labelled file
 
     @property
     def roles(self) -> list[str]:
@@ -131,4 +136,10 @@ def _from_row(row: dict[str, Any], name: str) -> LabelledDocument:
         raise ValueError("its labels must be a list of role names")
     if len(labels) != len(sentences):
         raise ValueError(f"it has {len(sentences)} sentences but {len(labels)} labels")
-    return LabelledDocument(name, text, [replace(s, role=role) for s, role in zip(sentences, labels, strict=True)])
+    return LabelledDocument(
+        name,
+        text,
+        [replace(sentence, role=role) for sentence, role in zip(sentences, labels, strict=True)],
+        brief=read_brief_labels(row, sentences),
+        file=row["file"] if isinstance(row.get("file"), str) else None,
+    )
