@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gnnrr.results.types import Result
 from gnnrr.runtime.privacy import disable_telemetry
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from gnnrr.processing_gnnrr import GnnrrProcessor
     from gnnrr.runtime.labeller import load
 
-__all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "load"]
+__all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "load"]
 
 disable_telemetry()
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gnnrr.law.mentions import Mention, first_words
 from gnnrr.network.features import DocumentFeatures
-from gnnrr.network.ragged import owners_of
+from gnnrr.network.ragged import owners_of, shift_words
 
 _CONCATENATED = "input_ids tokens_per_window tokens_per_sentence words_per_sentence word_spans surface cues".split()
 
@@ -64,7 +64,7 @@ class GraphCollator:
         edges, word_of_token, first_word = [sequence_edges(batch["words_per_sentence"])], [], 0
         for document in documents:
             edges.append(first_word + entity_edges(document.mentions or (), document.word_spans, self.entity_edges))
-            word_of_token.append(document.word_of_token + first_word * (document.word_of_token >= 0))
+            word_of_token.append(shift_words(document.word_of_token, first_word))
             first_word += len(document.word_spans)
         return batch | {
             "word_of_token": torch.cat(word_of_token),

@@ -4,8 +4,10 @@ Equation numbers are those of Nguyen, Ngo and Bui, "VTCC-NLP at SemEval-2023 Tas
 """
 
 import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -24,19 +26,20 @@ from gnnrr.law.mentions import Mention
 from gnnrr.network.contrastive import ContrastiveLoss
 from gnnrr.network.crf import DocumentCRF
 from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
+from gnnrr.network.encoder import Encoder, TorchEncoder
+from gnnrr.network.graph import WordGraph, WordToSentenceAttention
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
-from gnnrr.network.layers import BiLSTM, GraphLayer, LabelShiftEncoder, WordToSentenceAttention, label_shifts
+from gnnrr.network.layers import BiLSTM, LabelShiftEncoder, label_shifts
 from gnnrr.network.lexicon import Lexicon
-from gnnrr.network.ragged import cut_pieces, length_buckets, owners_of, word_means
+from gnnrr.network.ragged import cut_pieces, owners_of, word_means
 from gnnrr.network.remote_code import SavesFlatCode
 from gnnrr.network.sentence_encoder import SentenceEncoder
 from gnnrr.network.tagger import EntityTagger
 from gnnrr.text.normalising import normalise
 
-# Sub-words in one call of the encoder. A CPU gains nothing from more, and loses its cache.
-_ENCODER_BATCH = {"cpu": 2048}
-_ACCELERATOR_BATCH = 16384
 _PIECE_TOKENS = 32768
+
+Tagged = tuple[int, int, str]  # an entity's start, end and type
 
 
 @dataclass
@@ -50,25 +53,28 @@ class GnnrrOutput(ModelOutput):
     role_loss: Tensor | None = None
     shift_loss: Tensor | None = None
     contrastive_loss: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None  # a row for each sentence: s (eq. 3), h and e (eq. 7)
 
 
-class WordGraph(nn.Module):
-    """Start each word as the mean of its sub-words (eq. 4), then pass messages along the edges (eq. 5)."""
+@dataclass(frozen=True)
+class _Words:
+    """A batch's words, which lie end to end."""
 
-    def __init__(self, config: GnnrrConfig) -> None:
-        super().__init__()
-        self.rounds = config.graph_layers
-        self.layers = nn.ModuleList(
-            GraphLayer(config.token_size, config.graph_heads, config.graph_ffn_size)
-            for _ in range(1 if config.share_graph_layers else config.graph_layers)
-        )
+    of_token: Tensor  # (tokens,), -1 for a special token
+    spans: Tensor  # (words, 2), in their own document's text
+    per_sentence: Tensor  # (sentences,)
 
-    def forward(self, tokens: Tensor, word_of_token: Tensor, edges: Tensor) -> Tensor:
-        """(tokens, size), (tokens,), (2, edges) -> (words, size)."""
-        words = word_means(tokens, word_of_token)
-        for round_ in range(self.rounds):
-            words = self.layers[round_ % len(self.layers)](words, edges)
-        return words
+    def by_document(self, sentences_per_document: Tensor) -> tuple[Sequence[Tensor], Sequence[Tensor]]:
+        """Each document's `spans` and `per_sentence`."""
+        counts = self.per_sentence.split(sentences_per_document.tolist())
+        return self.spans.split([int(count.sum()) for count in counts]), counts
+
+
+@dataclass(frozen=True)
+class _Reading:
+    tokens: Tensor  # w of eq. 2
+    sentences: Tensor  # s of eq. 3
+    tagged: list[list[Tagged]]  # each document's entities, if the tagger was asked for them
 
 
 class GnnrrModel(SavesFlatCode, PreTrainedModel):
@@ -88,6 +94,7 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         self.encoder = AutoModel.from_config(config.encoder_config) if encoder is None else encoder
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # it would never get a gradient, which distributed training refuses
+        self._stand_in: Encoder | None = None
         self.sentence_encoder = SentenceEncoder(config)
         if config.sentence_cues:
             self.cues = nn.Linear(CUE_SIZE + len(ENTITY_TYPES), config.hidden_size, bias=False)
@@ -110,7 +117,8 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
             self.shift_classifier = nn.Linear(2 * config.shift_lstm_size, 2)
             self.shift_crf = DocumentCRF(2)
             width += 2 * config.shift_lstm_size
-        width += config.hidden_size * config.sentence_residual
+        if config.sentence_residual:
+            width += config.hidden_size
         self.role_classifier = nn.Linear(width, len(config.roles))
         self.role_crf = DocumentCRF(len(config.roles))
         if config.contrastive:
@@ -142,34 +150,63 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
             self.tagger.requires_grad_(False).eval()
         return self
 
-    def encode(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
-        """Run the encoder on windows of like length: (tokens,), (windows,) -> (tokens, encoder size)."""
-        states = self.role_classifier.weight.new_empty(len(input_ids), self.config.encoder_size)
-        budget = _ENCODER_BATCH.get(input_ids.device.type, _ACCELERATOR_BATCH)
-        for index, mask in length_buckets(tokens_per_window, budget, min_fill=0.8):
-            encoded = self.encoder(input_ids=input_ids[index], attention_mask=mask.long()).last_hidden_state
-            states[index[mask]] = encoded[mask].to(states.dtype)
-        return states
+    def use_encoder(self, encoder: Encoder | None) -> None:
+        """Have `encoder` read the sub-words in place of the checkpoint's own, which None brings back."""
+        self._stand_in = encoder
 
-    def _tag(
-        self, text: str, states: Tensor, word_of_token: Tensor, word_spans: Tensor, words_per_sentence: Tensor
-    ) -> list[tuple[int, int, str]]:
+    def encode(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
+        """(tokens,), (windows,) -> (tokens, encoder size)."""
+        encoder = self._stand_in or TorchEncoder(self.encoder, self.role_classifier.weight.dtype)
+        return encoder(input_ids, tokens_per_window)
+
+    def _tag(self, text: str, states: Tensor, words: _Words) -> list[Tagged]:
         """The tagger's spans in one piece of a document."""
-        if not len(word_spans):
+        if not len(words.spans):
             return []
-        offset, words = int(word_spans.min()), word_means(states.detach(), word_of_token)
-        normal = normalise(text[offset : int(word_spans.max())])
-        spans = self.tagger.tag(normal, words, word_spans - offset, words_per_sentence)
+        offset, means = int(words.spans.min()), word_means(states.detach(), words.of_token)
+        normal = normalise(text[offset : int(words.spans.max())])
+        spans = self.tagger.tag(normal, means, words.spans - offset, words.per_sentence)
         return [(offset + start, offset + end, kind) for start, end, kind in spans]
 
-    def _link_entities(
+    def _read(
+        self,
+        input_ids: Tensor,
+        tokens_per_window: Tensor,
+        tokens_per_sentence: Tensor,
+        lengths: Tensor,
+        words: _Words,
+        surface: Tensor,
+        untagged: Sequence[str | None],
+        encoder_states: Tensor | None,
+    ) -> _Reading:
+        """Step 1: each sentence by itself (eq. 2-3), and the entities of each text in `untagged`.
+
+        The encoder's states are wide, so a long document goes through in pieces, and only what is made of them stays.
+        """
+        if encoder_states is None and len(input_ids) <= _PIECE_TOKENS:
+            encoder_states = self.encode(input_ids, tokens_per_window)
+        read, tagged = [], [list[Tagged]() for _ in untagged]
+        for piece in cut_pieces(lengths, tokens_per_sentence, tokens_per_window, words.per_sentence, _PIECE_TOKENS):
+            if encoder_states is None:
+                states = self.encode(input_ids[piece.tokens], tokens_per_window[piece.windows])
+            else:
+                states = encoder_states[piece.tokens].to(self.role_classifier.weight.dtype)
+            read.append(self.sentence_encoder(states, tokens_per_sentence[piece.sentences], surface[piece.sentences]))
+            if self.config.entity_types and (text := untagged[piece.document]) is not None:
+                numbers = (words.of_token[piece.tokens] - piece.words.start).clamp(min=-1)
+                own = _Words(numbers, words.spans[piece.words], words.per_sentence[piece.sentences])
+                tagged[piece.document] += self._tag(text, states, own)
+        tokens, sentences = (torch.cat(parts) for parts in zip(*read, strict=True))
+        return _Reading(tokens, sentences, tagged)
+
+    def _link(
         self,
         texts: Sequence[str],
         given: Sequence[Sequence[Mention] | None],
-        tagged: Sequence[list[tuple[int, int, str]]],
+        tagged: Sequence[list[Tagged]],
         word_spans: Sequence[Tensor],
     ) -> tuple[list[Sequence[Mention]], Tensor]:
-        """Every document's mentions, and the edges of those that the collator was not given."""
+        """Step 2: every document's mentions, and the edges of those that the collator was not given."""
         mentions, edges, first_word = [], [], 0
         for text, known, spans, words in zip(texts, given, tagged, word_spans, strict=True):
             found = find_mentions(text, spans if self.config.entity_types else None) if known is None else []
@@ -177,6 +214,41 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
             edges.append(first_word + entity_edges(found, words, self.config.entity_edges))
             first_word += len(words)
         return mentions, torch.cat(edges, dim=1)
+
+    def _with_hints(self, sentences: Tensor, cues: Tensor | None, lexical_scores: Tensor | None) -> Tensor:
+        """Ours, not the paper's: add what the cues and the lexicon say of each sentence to its vector."""
+        if cues is not None:
+            sentences = sentences + self.cues(self.config.cue_gain * cues.to(sentences.dtype))
+        if lexical_scores is not None:
+            sentences = sentences + self.lexical(self.config.lexicon_gain * lexical_scores.to(sentences.dtype))
+        return self.dropout(sentences if self.norm is None else self.norm(sentences))
+
+    def _read_graph(
+        self, context: Tensor, tokens: Tensor, words: _Words, edges: Tensor, texts: Sequence[str], lengths: Tensor
+    ) -> Tensor | None:
+        """h' of eq. 6, or what HeterSum's graph makes of the sentences."""
+        if self.config.graph == "entity":
+            nodes = self.graph(tokens, words.of_token, edges)
+            return self.word_attention(context, nodes, owners_of(words.per_sentence))
+        if self.config.graph == "heterogeneous":
+            terms = number_terms(texts, words.by_document(lengths)[0]).to(tokens.device)
+            return self.term_graph(context, word_means(tokens, words.of_token), terms, words.per_sentence, lengths)
+        return None
+
+    def _losses(
+        self, logits: Tensor, joined: Tensor, shift_states: Tensor | None, labels: Tensor, lengths: Tensor
+    ) -> dict[str, Tensor]:
+        """Step 4: eq. 9-13."""
+        config, losses = self.config, {"role_loss": self.role_crf.negative_log_likelihood(logits, labels, lengths)}
+        loss = config.role_weight * losses["role_loss"]
+        if shift_states is not None:
+            emissions, shifts = self.shift_classifier(self.dropout(shift_states)), label_shifts(labels, lengths)
+            losses["shift_loss"] = self.shift_crf.negative_log_likelihood(emissions, shifts, lengths)
+            loss = loss + config.shift_weight * losses["shift_loss"]
+        if config.contrastive:
+            losses["contrastive_loss"] = self.contrastive(joined, labels, lengths)
+            loss = loss + config.contrastive_weight * losses["contrastive_loss"]
+        return losses | {"loss": loss}
 
     def forward(
         self,
@@ -195,68 +267,57 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
         lexical_scores: Tensor | None = None,
-    ) -> GnnrrOutput:
-        config, lengths = self.config, sentences_per_document
-        if encoder_states is None and len(input_ids) <= _PIECE_TOKENS:
-            encoder_states = self.encode(input_ids, tokens_per_window)
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
+        """Read the sentences, link their entities, classify, and with labels add the losses.
 
-        # The encoder's states are wide, so a long document goes through in pieces, and only what is made of them stays.
-        read, tagged = [], [list[tuple[int, int, str]]() for _ in texts]
-        for piece in cut_pieces(lengths, tokens_per_sentence, tokens_per_window, words_per_sentence, _PIECE_TOKENS):
-            if encoder_states is None:
-                states = self.encode(input_ids[piece.tokens], tokens_per_window[piece.windows])
-            else:
-                states = encoder_states[piece.tokens].to(self.role_classifier.weight.dtype)
-            read.append(self.sentence_encoder(states, tokens_per_sentence[piece.sentences], surface[piece.sentences]))
-            if config.entity_types and mentions[piece.document] is None:
-                numbers = (word_of_token[piece.tokens] - piece.words.start).clamp(min=-1)
-                words = numbers, word_spans[piece.words], words_per_sentence[piece.sentences]
-                tagged[piece.document] += self._tag(texts[piece.document], states, *words)
-        tokens, sentences = (torch.cat(parts) for parts in zip(*read, strict=True))
-        own_words = words_per_sentence.split(lengths.tolist())
-        own_spans = word_spans.split([int(words.sum()) for words in own_words])
-        linked, found_edges = self._link_entities(texts, mentions, tagged, own_spans)
+        Returns:
+            A `GnnrrOutput`, or with `return_dict=False` a tuple of its fields that are not None.
+        """
+        if output_attentions:
+            raise ValueError("GNNRR does not offer output_attentions: it has no one map of attention over a document")
+        config, lengths, words = (
+            self.config,
+            sentences_per_document,
+            _Words(word_of_token, word_spans, words_per_sentence),
+        )
 
+        untagged = [text if known is None else None for text, known in zip(texts, mentions, strict=True)]
+        sizes = tokens_per_window, tokens_per_sentence, lengths
+        reading = self._read(input_ids, *sizes, words, surface, untagged, encoder_states)
+
+        own_spans, own_words = words.by_document(lengths)
+        linked, found_edges = self._link(texts, mentions, reading.tagged, own_spans)
+        edges = torch.cat([edges, found_edges.to(edges.device)], dim=1)
+
+        # Step 3: classify each sentence in its document.
+        all_cues = None
         if config.sentence_cues:
-            types = torch.cat(list(map(entity_cues, linked, own_spans, own_words))).to(cues.device)
-            sentences = sentences + self.cues(config.cue_gain * torch.cat([cues, types], dim=1).to(sentences.dtype))
-        if config.lexicon_size:
-            scores = self.lexicon(input_ids, tokens_per_sentence) if lexical_scores is None else lexical_scores
-            sentences = sentences + self.lexical(config.lexicon_gain * scores.to(sentences.dtype))
-        sentences = self.dropout(sentences if self.norm is None else self.norm(sentences))
+            types = torch.cat(list(map(entity_cues, linked, own_spans, own_words)))
+            all_cues = torch.cat([cues, types.to(cues.device)], dim=1)
+        if config.lexicon_size and lexical_scores is None:
+            lexical_scores = self.lexicon(input_ids, tokens_per_sentence)
+        sentences = self._with_hints(reading.sentences, all_cues, lexical_scores if config.lexicon_size else None)
         context = self.context(sentences, lengths)
-        parts = [context]
-        if config.graph == "entity":
-            nodes = self.graph(tokens, word_of_token, torch.cat([edges, found_edges.to(edges.device)], dim=1))
-            parts.append(self.word_attention(context, nodes, owners_of(words_per_sentence)))
-        elif config.graph == "heterogeneous":
-            terms = number_terms(texts, own_spans).to(tokens.device)
-            parts.append(
-                self.term_graph(context, word_means(tokens, word_of_token), terms, words_per_sentence, lengths)
-            )
-        if config.label_shift:
-            shift_states = self.shift_encoder(sentences, lengths)
-            parts.insert(0, shift_states)
-        if config.sentence_residual:
-            parts.append(sentences)
-        joined = torch.cat(parts, dim=-1)  # eq. 7
+        from_graph = self._read_graph(context, reading.tokens, words, edges, texts, lengths)
+        shift_states = self.shift_encoder(sentences, lengths) if config.label_shift else None  # eq. 1
+        parts = shift_states, context, from_graph, sentences if config.sentence_residual else None
+        joined = torch.cat([part for part in parts if part is not None], dim=-1)  # eq. 7
         logits = self.role_classifier(self.dropout(joined)).float()  # eq. 8
 
-        losses = {}
-        if labels is not None:
-            losses["role_loss"] = self.role_crf.negative_log_likelihood(logits, labels, lengths)
-            loss = config.role_weight * losses["role_loss"]
-            if config.label_shift:
-                emissions, shifts = self.shift_classifier(self.dropout(shift_states)), label_shifts(labels, lengths)
-                losses["shift_loss"] = self.shift_crf.negative_log_likelihood(emissions, shifts, lengths)
-                loss = loss + config.shift_weight * losses["shift_loss"]
-            if config.contrastive:
-                losses["contrastive_loss"] = self.contrastive(joined, labels, lengths)
-                loss = loss + config.contrastive_weight * losses["contrastive_loss"]
-            losses["loss"] = loss
-        return GnnrrOutput(
-            logits=logits, predictions=self.role_crf.best_paths(logits, lengths), mentions=linked, **losses
+        losses = {} if labels is None else self._losses(logits, joined, shift_states, labels, lengths)
+        if output_hidden_states is None:
+            output_hidden_states = config.output_hidden_states
+        output = GnnrrOutput(
+            logits=logits,
+            predictions=self.role_crf.best_paths(logits, lengths),
+            mentions=linked,
+            hidden_states=(sentences, context, joined) if output_hidden_states else None,
+            **losses,
         )
+        return output.to_tuple() if return_dict is False else output
 
     def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
         """Save the pipeline's code too, so that the folder serves `pipeline("rhetorical-roles", ...)`."""
@@ -271,6 +332,10 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         auto_map = getattr(self.config, "auto_map", None) or {}
         self.config.auto_map = auto_map | {"AutoProcessor": "processing_gnnrr.GnnrrProcessor"}
         super().save_pretrained(save_directory, *args, **kwargs)
+        # safetensors makes its files private, whatever the umask. The config was written as any file is.
+        for weights in Path(save_directory).glob("model*.safetensors"):
+            if (config := weights.with_name("config.json")).exists():
+                shutil.copymode(config, weights)
 
 
 GnnrrModel.register_for_auto_class("AutoModel")

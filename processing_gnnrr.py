@@ -42,6 +42,13 @@ class GnnrrProcessor(SavesFlatCode, ProcessorMixin):
     def for_config(cls, tokenizer: PreTrainedTokenizerBase, config: GnnrrConfig) -> Self:
         return cls(tokenizer, config.roles, config.max_subwords, config.entity_edges)
 
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Self:
+        """This class is the code, so there is no need to ask whether the checkpoint's may run."""
+        if kwargs.get("trust_remote_code") is None:
+            kwargs["trust_remote_code"] = False
+        return super().from_pretrained(*args, **kwargs)
+
     @property
     def collator(self) -> GraphCollator:
         return GraphCollator(self.entity_edges)

@@ -203,7 +203,7 @@ class Batch:
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
-            advice = "make room, and run again" + " with --resume" * bool(self.destination.journal)
+            advice = "make room, and run again" + (" with --resume" if self.destination.journal else "")
             raise UserError(f"{self.destination.path or 'standard output'}: {error.strerror}; {advice}") from None
 
     def run(self) -> int:

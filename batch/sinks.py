@@ -60,7 +60,7 @@ class FileSink:
 def file_name(result: Result, extension: str, copy: int = 1) -> str:
     """A name that any system takes, such as "2024_CA_1.pdf.html" for the id "2024/CA_1.pdf"."""
     stem = _UNSAFE.sub("_", name_of(result)).encode()[:_NAME_BYTES].decode(errors="ignore") or "judgment"
-    return f"{stem}{f'-{copy}' * (copy > 1)}.{extension}"
+    return f"{stem}-{copy}.{extension}" if copy > 1 else f"{stem}.{extension}"
 
 
 class FolderSink:

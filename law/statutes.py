@@ -117,7 +117,7 @@ def provision_names(text: str) -> list[str]:
     names = []
     for match in PROVISION.finditer(_LOOSE_SECTION.sub("Section ", text)):
         unit = next((unit for unit in ("Section", "Article", "Rule", "Regulation") if match[unit]), None)
-        unit = unit or f"Order {_arabic(match['order'])}{'A' * bool(match['order_letter'])} Rule"
+        unit = unit or f"Order {_arabic(match['order'])}{'A' if match['order_letter'] else ''} Rule"
         names += [f"{unit} {n.replace('-', '').upper()}" for n in _PROVISION_NUMBER.findall(match["numbers"])]
     return list(dict.fromkeys(names))
 

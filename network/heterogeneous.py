@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch_geometric.utils import scatter
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
-from gnnrr.network.layers import GraphLayer
+from gnnrr.network.graph import GraphLayer
 from gnnrr.network.ragged import owners_of, word_means
 from gnnrr.text.normalising import normalise
 

@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv
 from torch_geometric.utils import scatter, softmax
 
 from gnnrr.network.ragged import length_buckets, owners_of, starts_of
@@ -56,47 +55,6 @@ class AttentionPooling(nn.Module):
         weights = softmax(self.contexts(self.keys(tokens).tanh()), owners, num_nodes=count)
         pooled = [scatter(weight[:, None] * tokens, owners, dim_size=count) for weight in weights.unbind(1)]
         return self.output(torch.cat(pooled, dim=-1))
-
-
-class GraphLayer(nn.Module):
-    """One round of messages (eq. 5): U = GAT(H), then H = FFN(U + H)."""
-
-    def __init__(self, size: int, heads: int, ffn_size: int, edge_size: int | None = None) -> None:
-        super().__init__()
-        # The collator's edges already hold the self-loops.
-        self.attention = GATConv(size, size // heads, heads=heads, add_self_loops=False, edge_dim=edge_size)
-        self.ffn = nn.Sequential(nn.Linear(size, ffn_size), nn.ReLU(), nn.Linear(ffn_size, size))
-        self.norm = nn.LayerNorm(size)
-
-    def forward(
-        self, nodes: Tensor, edges: Tensor, senders: Tensor | None = None, features: Tensor | None = None
-    ) -> Tensor:
-        """(nodes, size), (2, edges) -> (nodes, size). Edges start at `senders`, if those are nodes of another kind."""
-        nodes = nodes + self.attention(nodes if senders is None else (senders, nodes), edges, features)
-        return self.norm(nodes + self.ffn(nodes))
-
-
-class WordToSentenceAttention(nn.Module):
-    """Let each sentence read its own words (eq. 6): h'_i = Attention(h_i, words of i) + h_i."""
-
-    def __init__(self, sentence_size: int, word_size: int, heads: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.query = nn.Linear(sentence_size, word_size)
-        # A bias would move all of a sentence's scores alike, and so learn nothing.
-        self.key = nn.Linear(word_size, word_size, bias=False)
-        self.output = nn.Linear(word_size, sentence_size, bias=False)
-
-    def forward(self, sentences: Tensor, words: Tensor, sentence_of_word: Tensor) -> Tensor:
-        """(sentences, sentence_size), (words, word_size), (words,) -> (sentences, sentence_size)."""
-        by_head = (self.heads, words.shape[1] // self.heads)
-        queries = self.query(sentences).index_select(0, sentence_of_word).unflatten(1, by_head)
-        scores = (queries * self.key(words).unflatten(1, by_head)).sum(-1) / by_head[1] ** 0.5
-        weights = softmax(scores, sentence_of_word, num_nodes=len(sentences))
-        read = scatter(
-            (weights[..., None] * words.unflatten(1, by_head)).flatten(1), sentence_of_word, 0, len(sentences)
-        )
-        return self.output(read) + sentences
 
 
 class LabelShiftEncoder(nn.Module):

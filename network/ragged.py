@@ -16,6 +16,11 @@ def owners_of(lengths: Tensor) -> Tensor:
     return torch.repeat_interleave(lengths)
 
 
+def shift_words(word_of_token: Tensor, first_word: int) -> Tensor:
+    """Number the words from `first_word`. A special token keeps its -1."""
+    return torch.where(word_of_token >= 0, word_of_token + first_word, word_of_token)
+
+
 def word_means(tokens: Tensor, word_of_token: Tensor) -> Tensor:
     """Each word as the mean of its sub-words (eq. 4): (tokens, size), (tokens,) -> (words, size)."""
     rows = word_of_token + 1  # row 0 takes the special tokens

@@ -47,7 +47,7 @@ class Flow:
             self._pieces.append(piece)
             self.length += len(piece)
             check_length(self.length)
-            self._gap = " " * text[-1].isspace()
+            self._gap = " " if text[-1].isspace() else ""
 
     def quote_since(self, start: int) -> None:
         while self._quotes and self._quotes[-1][1] >= start:

@@ -49,7 +49,7 @@ def walk(folder: Path, skip: Skip, above: frozenset[Path] = frozenset()) -> Iter
         return  # a link back to a folder that is being read
     try:
         with os.scandir(folder) as entries:
-            names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+            names = sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in entries)
     except OSError:
         yield folder
         return

@@ -42,7 +42,7 @@ def _session(graph: bytes | Path) -> onnxruntime.InferenceSession:
 
 
 class Int8Encoder:
-    """Stands in for `GnnrrModel.encode`. Each core takes whole batches, so their number changes no result.
+    """An `Encoder`. Each core takes whole batches, so their number changes no result.
 
     The graph is made once for each `fingerprint`, from `run_sample`'s pass through the float encoder, and cached.
     """
@@ -87,5 +87,5 @@ def use_int8(model: GnnrrModel, processor: GnnrrProcessor, fingerprint: str) -> 
         sample = processor.encode(text)
         model.encode(sample.input_ids, sample.tokens_per_window)
 
-    model.encode = Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7)  # type: ignore[method-assign]
+    model.use_encoder(Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7))
     del model.encoder.encoder

@@ -96,5 +96,5 @@ def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):
 def test_the_public_names():
     assert all(
         callable(getattr(gnnrr, name))
-        for name in ("GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "load")
+        for name in ("GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "load")
     )

@@ -16,21 +16,12 @@ from gnnrr.readers.errors import UserError
 from gnnrr.training.data import TrainingData
 from gnnrr.training.evaluation.scoring import score
 from gnnrr.training.recipe import TrainingSettings
+from gnnrr.training.schedules import make_schedule, move_to
 from gnnrr.training.state import Progress, Tensors, TrainingState
 
 logger = logging.getLogger(__name__)
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
-
-
-def learning_rate(settings: TrainingSettings, step: int, steps_per_epoch: int) -> float:
-    total = settings.epochs * steps_per_epoch
-    warmup = int(settings.warmup * total)
-    if step < warmup:
-        return settings.learning_rate * (step + 1) / warmup
-    if settings.schedule == "exponential":
-        return settings.learning_rate * settings.decay ** (step // steps_per_epoch)
-    return settings.learning_rate * (1 + math.cos(math.pi * (step - warmup) / (total - warmup))) / 2
 
 
 def _copy(tensors: Tensors) -> Tensors:
@@ -57,18 +48,22 @@ class Trainer:
             {"params": [p for p in self.weights.values() if p.ndim > 1], "weight_decay": settings.weight_decay},
             {"params": [p for p in self.weights.values() if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self.prepared, self.optimizer = accelerator.prepare(model, torch.optim.AdamW(groups, fused=True))
+        optimizer = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
+        self.prepared, self.optimizer = accelerator.prepare(model, optimizer)
         self.average = _copy(self.weights) if settings.average else {}
         self.best: Tensors = {}
         self.progress = Progress()
         self.step_size = settings.documents_per_step * accelerator.num_processes
         self.steps_per_epoch = math.ceil(len(data.train) / self.step_size)
+        # Not prepared: Accelerate would step it once for each process.
+        self.schedule = make_schedule(optimizer, settings, self.steps_per_epoch)
 
     def restore(self, state: TrainingState) -> None:
         device = self.accelerator.device
         tensors = {group: send_to_device(members, device) for group, members in state.tensors.items()}
         self._set_weights(tensors["weights"])
         self.average, self.best, self.progress = tensors.get("average", {}), tensors.get("best", {}), state.progress
+        move_to(self.schedule, state.progress.step)
         for name in tensors.get("step", {}):
             self.optimizer.state[self.weights[name]] = {moment: tensors[moment][name] for moment in _MOMENTS}
         if self.accelerator.scaler and state.progress.loss_scaler:
@@ -108,8 +103,6 @@ class Trainer:
     def _step(self) -> float:
         """Each document counts alike and has its own seed, so the number of processes changes only the rounding."""
         accelerator, step = self.accelerator, self.progress.step
-        for group in self.optimizer.param_groups:
-            group["lr"] = learning_rate(self.settings, step, self.steps_per_epoch)
         loss = torch.zeros((), device=accelerator.device)
         for seed, index in self._share():
             torch.manual_seed(seed)
@@ -120,6 +113,7 @@ class Trainer:
         accelerator.clip_grad_norm_(self.weights.values(), self.settings.clip)
         self.optimizer.step()
         self.optimizer.zero_grad()
+        move_to(self.schedule, step + 1)
         # The span grows with the run, so that the starting weights soon leave the average.
         span = max(1.0, min(self.settings.average * self.steps_per_epoch, step / 4))
         for name, average in self.average.items():

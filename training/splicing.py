@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from gnnrr.network.features import PLACE_SIZE, DocumentFeatures, with_places
+from gnnrr.network.ragged import shift_words
 
 _SEPARATOR = "\n\n"
 
@@ -51,7 +52,7 @@ def join(parts: Sequence[DocumentFeatures]) -> DocumentFeatures:
         shifted.append(
             replace(
                 part,
-                word_of_token=part.word_of_token + first_word * (part.word_of_token >= 0),
+                word_of_token=shift_words(part.word_of_token, first_word),
                 word_spans=part.word_spans + offset,
                 mentions=[replace(m, start=m.start + offset, end=m.end + offset) for m in part.mentions or ()],
             )

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -14,6 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
+from transformers import get_cosine_schedule_with_warmup
 
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.ragged import word_means
@@ -118,16 +118,18 @@ def _fit(tagger: EntityTagger, examples: list[_Example], settings: TaggerSetting
     chance = random.Random(seed)
     batches = [batch for _ in range(settings.epochs) for batch in _batches(training, settings.words_per_step, chance)]
     torch.manual_seed(seed)
-    optimizer = torch.optim.AdamW(tagger.requires_grad_(True).train().parameters(), weight_decay=0.05, fused=True)
-    for step, batch in enumerate(tqdm(batches, "training the tagger", unit="step", disable=None)):
-        warm, done = min(1.0, 20 * (step + 1) / len(batches)), step / len(batches)
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * warm * (1 + math.cos(math.pi * done)) / 2
+    optimizer = torch.optim.AdamW(
+        tagger.requires_grad_(True).train().parameters(), settings.learning_rate, weight_decay=0.05, fused=True
+    )
+    schedule = get_cosine_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
+    for batch in tqdm(batches, "training the tagger", unit="step", disable=None):
         logits = _logits(tagger, batch)
         tags = torch.cat([example.tags for passage in batch for example in passage]).to(logits.device)
         torch.nn.functional.cross_entropy(logits, tags).backward()
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
+        schedule.step()
     tagger.requires_grad_(False).eval()
     return _score(tagger, held_out) if any(example.source.entities for example in held_out) else None
 

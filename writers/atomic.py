@@ -2,12 +2,26 @@
 
 import os
 import shutil
+import stat
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def _usual_mode(folder: Path) -> int:
+    """That of a new file there. Asking for the umask would change it for a moment, under other threads."""
+    probe = folder / f".gnnrr-{os.getpid()}-{threading.get_ident()}.mode"
+    probe.touch()
+    try:
+        return stat.S_IMODE(probe.stat().st_mode)
+    finally:
+        probe.unlink()
+
+
 def _settle(temporary: Path, path: Path) -> None:
+    with suppress(OSError):  # some file systems have no modes
+        temporary.chmod(_usual_mode(path.parent))  # some libraries make their files private
     with temporary.open("rb+") as stream:
         os.fsync(stream.fileno())
     temporary.replace(path)

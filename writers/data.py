@@ -44,7 +44,7 @@ class LabelStudioWriter(Writer):
 
     def _region(self, row: Row, number: int) -> dict[str, Any]:
         meta = {name: row[name] for name in ("page", "paragraph", "quoted")}
-        if note := ", ".join(filter(None, [place_of(row), "quoted" * row["quoted"]])):
+        if note := ", ".join(filter(None, [place_of(row), "quoted" if row["quoted"] else ""])):
             meta["text"] = [note]  # the one field of a region's meta that Label Studio shows
         if self.view.scores:
             meta["scores"] = row["scores"]
@@ -68,7 +68,7 @@ class LabelStudioWriter(Writer):
             regions = [self._region(row, index) for index, row in enumerate(result["sentences"], 1)]
             score = round(sum(region["score"] for region in regions) / len(regions), 6)
             task["predictions"] = [{"model_version": result["model"], "score": score, "result": regions}]
-        return "," * (number > 1) + "\n" + to_json(task)
+        return (",\n" if number > 1 else "\n") + to_json(task)
 
     def closing(self) -> str:
         return "\n]\n"

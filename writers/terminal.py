@@ -31,7 +31,8 @@ class TextWriter(Writer):
 
     def document(self, result: Result, number: int) -> str:
         view, failed = self.view, "error" in result
-        lines = [""] * (number > 1) + [self._paint(f"== {for_terminal(name_of(result))}", "1")]
+        lines = [""] if number > 1 else []
+        lines.append(self._paint(f"== {for_terminal(name_of(result))}", "1"))
         lines += filter(None, [for_terminal(case_line(result))])
         lines += [f"{'error' if failed else 'warning'}: {for_terminal(message)}" for message in messages_of(result)]
         rows = [] if failed else [row for _, row in view.sentences(result)]
@@ -39,8 +40,8 @@ class TextWriter(Writer):
         place_width = max((len(place_of(row)) for row in rows), default=0)
         for row in rows:
             role, doubt = for_terminal(row["role"]).ljust(role_width), "?" if row["confidence"] < DOUBTFUL else " "
-            margin = f" {row['confidence']:.2f}{doubt} " + place_of(row).ljust(place_width + 2 * bool(place_width))
-            text = "[quoted] " * row["quoted"] + for_terminal(row["text"])
+            margin = f" {row['confidence']:.2f}{doubt} " + place_of(row).ljust(place_width + 2 if place_width else 0)
+            text = ("[quoted] " if row["quoted"] else "") + for_terminal(row["text"])
             if view.scores:
                 text += (
                     f" [{', '.join(f'{for_terminal(name)} {chance:.2f}' for name, chance in row['scores'].items())}]"

@@ -105,7 +105,7 @@ class _PageText:
         size, baseline = self._typical(pieces)
         text, raised, right = "", [], math.inf
         for start, end in pieces:
-            text += " " * (self._glyph(start).left - right > 0.12 * size)
+            text += " " if self._glyph(start).left - right > 0.12 * size else ""
             for run in _MAY_BE_MARK.finditer(self.text, start, end):
                 high = [
                     index

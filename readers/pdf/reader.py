@@ -52,7 +52,7 @@ def read_pdf(data: bytes) -> Content:
     _require_text(pages)
     warnings = []
     if lost := [number for number, page in enumerate(pages, 1) if _is_unreadable(page)]:
-        which = f"page{'s' * (len(lost) > 1)} {_ranges(lost)} of {len(pages)}"
+        which = f"{'pages' if len(lost) > 1 else 'page'} {_ranges(lost)} of {len(pages)}"
         warnings.append({"code": "unreadable_pages", "message": f"no text could be read from {which}; {_OCR}"})
 
     notes = take_footnotes(pages, body)

@@ -96,7 +96,7 @@ class Reflow:
                 separator, following = self._separator(lines, index), lines[index + 1].text
                 head, tail = _BROKEN.search(piece[-41:]), _WORD.match(following)
                 if separator == " " and head and tail:
-                    piece = piece[:-1] + "-" * self._keeps_hyphen(head[1], tail[0])
+                    piece = piece[:-1] + ("-" if self._keeps_hyphen(head[1], tail[0]) else "")
                 elif separator != " " or not re.search(r"\w-$", piece[-2:]):
                     piece += separator
             pieces.append(piece)

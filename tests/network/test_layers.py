@@ -1,10 +1,13 @@
+from itertools import pairwise
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from gnnrr.network.layers import AttentionPooling, BiLSTM, WordToSentenceAttention, label_shifts
+from gnnrr.network.graph import GraphLayer, WordToSentenceAttention
+from gnnrr.network.layers import AttentionPooling, BiLSTM, LabelShiftEncoder, label_shifts
 from gnnrr.network.ragged import length_buckets
 
 lengths_lists = st.lists(st.integers(1, 30), min_size=1, max_size=12)
@@ -53,3 +56,28 @@ def test_equation_6_uses_the_sentence_as_the_query():
 )
 def test_a_shift_marks_a_change_within_a_document(labels, lengths, shifts):
     assert label_shifts(torch.tensor(labels), torch.tensor(lengths)).tolist() == shifts
+
+
+def test_equation_5_is_graph_attention_written_out_in_full():
+    torch.manual_seed(0)
+    layer, nodes = GraphLayer(6, 2, 5), torch.randn(4, 6)
+    edges = torch.tensor([[0, 1, 2, 3, 0, 1, 3, 0], [0, 1, 2, 3, 1, 2, 0, 3]])
+    gat, joined = layer.attention, torch.zeros(4, 4, dtype=torch.bool)
+    joined[edges[1], edges[0]] = True
+    heads = []
+    for head, values in enumerate((nodes @ gat.lin.weight.T).split(3, dim=1)):
+        scores = (values @ gat.att_dst[0, head])[:, None] + values @ gat.att_src[0, head]
+        heads.append(nn.functional.leaky_relu(scores, 0.2).masked_fill(~joined, -torch.inf).softmax(1) @ values)
+    summed = nodes + torch.cat(heads, dim=1) + gat.bias
+    torch.testing.assert_close(layer(nodes, edges), layer.norm(summed + layer.ffn(summed)))
+
+
+@given(lengths_lists)
+def test_equation_1_pairs_each_sentence_with_its_neighbours_in_its_own_document(lengths):
+    torch.manual_seed(0)
+    encoder, sentences, expected = LabelShiftEncoder(3, 4), torch.randn(sum(lengths), 3), []
+    for document in sentences.split(lengths):
+        pairs = [torch.zeros(6), *(torch.cat([a - b, a * b]) for a, b in pairwise(document)), torch.zeros(6)]
+        rows = [torch.cat([pairs[index], own, pairs[index + 1]]) for index, own in enumerate(document)]
+        expected.append(encoder.lstm(torch.stack(rows), torch.tensor([len(rows)])))
+    torch.testing.assert_close(encoder(sentences, torch.tensor(lengths)), torch.cat(expected))

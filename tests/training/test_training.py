@@ -120,7 +120,6 @@ def test_it_stops_early_and_keeps_the_best_epoch(train, options, tmp_path, monke
 def test_the_paper_recipe_fine_tunes_its_encoder(encoder_dir, tmp_path):
     recipe = load_recipe("paper")
     assert (recipe.encoder.name, recipe.training.learning_rate) == ("law-ai/InLegalBERT", 3e-5)
-    assert loop.learning_rate(recipe.training, 25, 10) == pytest.approx(3e-5 * 0.9**2)
     (tmp_path / "short.toml").write_text('extends = "paper"\n[training]\nepochs = 1\n')
     arguments = [
         "--recipe",

@@ -45,8 +45,10 @@ def report(results: Results) -> str:
         gains, bounds = scores[second].mean(0) - scores[first].mean(0), interval(samples[second] - samples[first])
         cells = [f"{gain:+.2f} ({low:+.2f} to {high:+.2f})" for gain, (low, high) in zip(gains, bounds, strict=True)]
         theirs = _paper_difference(first, second)
-        differences.append([f"{second} - {first}", *cells, *["" if theirs is None else f"{theirs:+.2f}"] * known])
-    tables = [_table(["system", *means, *["paper, BERT", "paper, InLegalBERT"] * known], systems)]
+        if known:
+            cells.append("" if theirs is None else f"{theirs:+.2f}")
+        differences.append([f"{second} - {first}", *cells])
+    tables = [_table(["system", *means, *(["paper, BERT", "paper, InLegalBERT"] if known else [])], systems)]
     if differences:
-        tables.append(_table(["difference", *means, *["paper"] * known], differences))
+        tables.append(_table(["difference", *means, *(["paper"] if known else [])], differences))
     return "\n\n".join(tables)

@@ -159,7 +159,10 @@ def tune_encoder(
         folder.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(settings.seed)
         head = TuningHead(encoder.config.hidden_size, len(conventions), len(processor.roles), len(types))
-        tuner, state_path = _Tuner(encoder, head, settings, processor.tokenizer.mask_token_id), path.with_suffix(".state")
+        tuner, state_path = (
+            _Tuner(encoder, head, settings, processor.tokenizer.mask_token_id),
+            path.with_suffix(".state"),
+        )
         _fit(tuner, judgments, texts, state_path)
         _write({name: weight.half() for name, weight in tuner.tuned.items()}, path)
         state_path.unlink(missing_ok=True)

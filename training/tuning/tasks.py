@@ -66,7 +66,10 @@ def judgment_passage(document: LabelledDocument, processor: GnnrrProcessor, conv
 
 def entity_passage(source: EntityText, processor: GnnrrProcessor, types: Sequence[str]) -> Passage:
     features = processor.encode(source.text)
-    sizes, tags = (features.tokens_per_window, features.tokens_per_sentence), word_tags(source, features.word_spans, types)
+    sizes, tags = (
+        (features.tokens_per_window, features.tokens_per_sentence),
+        word_tags(source, features.word_spans, types),
+    )
     return Passage(features.input_ids, *sizes, features.word_of_token, features.surface, tags=tags)
 
 
