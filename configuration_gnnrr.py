@@ -13,8 +13,8 @@ from gnnrr.law.roles import ROLES
 from gnnrr.network.remote_code import SavesFlatCode
 from gnnrr.text.normalising import NORMALISATION_VERSION
 
-CHECKPOINT_VERSION = 1
-RULES_VERSION = 1
+CHECKPOINT_VERSION = 2
+RULES_VERSION = 2
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
@@ -46,6 +46,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         shortcut_gain: The shortcut's many inputs would drown the rest, and overfit, so they are multiplied by this.
         opening_subwords: How many of a sentence's first sub-words the shortcut takes for its opening.
         rules_version: Names the stock phrases, and the rules for quotations and links, that the weights learnt with.
+            Version 2 also links the words for each side, and marks a case with the side that first cited it.
         sentence_residual: Normalise the sentence vector, and give it to the classifier beside its context.
         graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
@@ -56,6 +57,8 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         contrastive_groups, contrastive_draws: B and k of algorithm 1.
         contrastive_denominator: Sum over the "negatives" alone (eq. 12), or "all" others (Khosla et al.).
         shift_weight, role_weight, contrastive_weight: The weights of eq. 13.
+        conventions: The names of further outputs for the roles, each taught by a corpus that uses them its own way.
+        brief_heads, brief_weight: Find the outcome, the holding and each precedent's treatment; their loss's weight.
         encoder_dropout: Dropout on the encoder's states. `dropout` applies to sentence vectors.
     """
 
@@ -112,6 +115,10 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     shift_weight: float | int = 0.55
     role_weight: float | int = 0.35
     contrastive_weight: float | int = 0.1
+
+    conventions: list[str] | None = None
+    brief_heads: bool = False
+    brief_weight: float | int = 0.03
 
     encoder_dropout: float | int = 0.1
     dropout: float | int = 0.1

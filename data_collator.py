@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from gnnrr.law.mentions import Mention, first_words
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.ragged import owners_of, shift_words
 
@@ -53,13 +54,17 @@ class GraphCollator:
     def __call__(self, documents: Sequence[DocumentFeatures]) -> dict[str, Any]:
         if not documents:
             raise ValueError("a batch needs at least one document")
+        if len({document.convention for document in documents}) > 1:
+            raise ValueError("a batch's documents must follow one convention")
         batch: dict[str, Any] = {name: torch.cat([getattr(d, name) for d in documents]) for name in _CONCATENATED}
-        for name in ("labels", "encoder_states", "lexical_scores"):
+        for name in ("labels", "encoder_states", "lexical_scores", "marks"):
             known = [tensor for document in documents if (tensor := getattr(document, name)) is not None]
             if len(known) == len(documents):
                 batch[name] = torch.cat(known)
             elif known:
                 raise ValueError(f"only {len(known)} of a batch's {len(documents)} documents have {name}")
+        if documents[0].convention != DEFAULT_CONVENTION:
+            batch["convention"] = documents[0].convention
 
         edges, word_of_token, first_word = [sequence_edges(batch["words_per_sentence"])], [], 0
         for document in documents:

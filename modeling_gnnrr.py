@@ -7,6 +7,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,13 +22,15 @@ from transformers.utils import ModelOutput
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.data_collator import entity_edges
-from gnnrr.law.linking import find_mentions
+from gnnrr.law.links.entities import find_mentions
 from gnnrr.law.mentions import Mention
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.contrastive import ContrastiveLoss
 from gnnrr.network.crf import DocumentCRF
-from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
+from gnnrr.network.cues import CUE_SIZE, cued_types, entity_cues
 from gnnrr.network.encoder import Encoder, TorchEncoder
 from gnnrr.network.graph import WordGraph, WordToSentenceAttention
+from gnnrr.network.heads import BriefHead, RoleHead
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
 from gnnrr.network.layers import BiLSTM, LabelShiftEncoder, label_shifts
 from gnnrr.network.lexicon import Lexicon
@@ -53,6 +56,8 @@ class GnnrrOutput(ModelOutput):
     role_loss: Tensor | None = None
     shift_loss: Tensor | None = None
     contrastive_loss: Tensor | None = None
+    brief_loss: Tensor | None = None
+    brief_logits: Tensor | None = None  # (sentences, 9): see `BriefHead`
     hidden_states: tuple[Tensor, ...] | None = None  # a row for each sentence: s (eq. 3), h and e (eq. 7)
 
 
@@ -97,7 +102,7 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         self._stand_in: Encoder | None = None
         self.sentence_encoder = SentenceEncoder(config)
         if config.sentence_cues:
-            self.cues = nn.Linear(CUE_SIZE + len(ENTITY_TYPES), config.hidden_size, bias=False)
+            self.cues = nn.Linear(CUE_SIZE + len(cued_types(config.rules_version)), config.hidden_size, bias=False)
         if config.lexicon_size:
             self.lexicon = Lexicon(config.lexicon_size, config.lexicon_roles)
             self.lexical = nn.Linear(config.lexicon_roles, config.hidden_size, bias=False)
@@ -121,6 +126,11 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
             width += config.hidden_size
         self.role_classifier = nn.Linear(width, len(config.roles))
         self.role_crf = DocumentCRF(len(config.roles))
+        self.conventions = nn.ModuleDict(
+            {name: RoleHead(width, len(config.roles)) for name in config.conventions or ()}
+        )
+        if config.brief_heads:
+            self.brief_head = BriefHead(width)
         if config.contrastive:
             self.contrastive = ContrastiveLoss(config, width)
         if config.entity_types:
@@ -149,6 +159,15 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         if self.config.entity_types:  # it learns from its own corpus, beforehand
             self.tagger.requires_grad_(False).eval()
         return self
+
+    def role_head(self, convention: str = DEFAULT_CONVENTION) -> Any:
+        """What holds that convention's `role_classifier` and `role_crf`. A model with one head uses it for all."""
+        if convention == DEFAULT_CONVENTION or not self.conventions:
+            return self
+        if convention not in self.conventions:
+            known = ", ".join([DEFAULT_CONVENTION, *self.conventions])
+            raise ValueError(f"unknown convention {convention!r}; this model has {known}")
+        return self.conventions[convention]
 
     def use_encoder(self, encoder: Encoder | None) -> None:
         """Have `encoder` read the sub-words in place of the checkpoint's own, which None brings back."""
@@ -209,7 +228,9 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         """Step 2: every document's mentions, and the edges of those that the collator was not given."""
         mentions, edges, first_word = [], [], 0
         for text, known, spans, words in zip(texts, given, tagged, word_spans, strict=True):
-            found = find_mentions(text, spans if self.config.entity_types else None) if known is None else []
+            found = []
+            if known is None:
+                found = find_mentions(text, spans if self.config.entity_types else None, self.config.rules_version)
             mentions.append(known or found)
             edges.append(first_word + entity_edges(found, words, self.config.entity_edges))
             first_word += len(words)
@@ -236,10 +257,10 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         return None
 
     def _losses(
-        self, logits: Tensor, joined: Tensor, shift_states: Tensor | None, labels: Tensor, lengths: Tensor
+        self, role_loss: Tensor, joined: Tensor, shift_states: Tensor | None, labels: Tensor, lengths: Tensor
     ) -> dict[str, Tensor]:
-        """Step 4: eq. 9-13."""
-        config, losses = self.config, {"role_loss": self.role_crf.negative_log_likelihood(logits, labels, lengths)}
+        """Step 4: eq. 11-13."""
+        config, losses = self.config, {"role_loss": role_loss}
         loss = config.role_weight * losses["role_loss"]
         if shift_states is not None:
             emissions, shifts = self.shift_classifier(self.dropout(shift_states)), label_shifts(labels, lengths)
@@ -267,6 +288,8 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
         lexical_scores: Tensor | None = None,
+        marks: Tensor | None = None,
+        convention: str = DEFAULT_CONVENTION,
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
@@ -295,7 +318,8 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         # Step 3: classify each sentence in its document.
         all_cues = None
         if config.sentence_cues:
-            types = torch.cat(list(map(entity_cues, linked, own_spans, own_words)))
+            cued = partial(entity_cues, types=cued_types(config.rules_version))
+            types = torch.cat(list(map(cued, linked, own_spans, own_words)))
             all_cues = torch.cat([cues, types.to(cues.device)], dim=1)
         if config.lexicon_size and lexical_scores is None:
             lexical_scores = self.lexicon(input_ids, tokens_per_sentence)
@@ -305,15 +329,24 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         shift_states = self.shift_encoder(sentences, lengths) if config.label_shift else None  # eq. 1
         parts = shift_states, context, from_graph, sentences if config.sentence_residual else None
         joined = torch.cat([part for part in parts if part is not None], dim=-1)  # eq. 7
-        logits = self.role_classifier(self.dropout(joined)).float()  # eq. 8
+        head = self.role_head(convention)
+        logits = head.role_classifier(self.dropout(joined)).float()  # eq. 8
+        brief_logits = self.brief_head(self.dropout(joined)) if config.brief_heads else None
 
-        losses = {} if labels is None else self._losses(logits, joined, shift_states, labels, lengths)
+        losses = {}
+        if labels is not None:
+            role_loss = head.role_crf.negative_log_likelihood(logits, labels, lengths)  # eq. 9-10
+            losses = self._losses(role_loss, joined, shift_states, labels, lengths)
+            if brief_logits is not None and marks is not None:
+                losses["brief_loss"] = self.brief_head.loss(brief_logits, marks, lengths)
+                losses["loss"] = losses["loss"] + config.brief_weight * losses["brief_loss"]
         if output_hidden_states is None:
             output_hidden_states = config.output_hidden_states
         output = GnnrrOutput(
             logits=logits,
-            predictions=self.role_crf.best_paths(logits, lengths),
+            predictions=head.role_crf.best_paths(logits, lengths),
             mentions=linked,
+            brief_logits=brief_logits,
             hidden_states=(sentences, context, joined) if output_hidden_states else None,
             **losses,
         )

@@ -19,6 +19,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     add("--train-file", type=Path, metavar="F", help="labelled judgments (default: BUILD, from the Hub)")
+    add("--build-file", type=Path, metavar="F", help="more, in BUILD's convention, which gets a head of its own")
     add("--validation-file", type=Path, metavar="F", help="stop early by these (default: held-out training documents)")
     add(
         "--entity-file",

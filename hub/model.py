@@ -12,17 +12,11 @@ from gnnrr.hub.templates import write_card
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.runtime.checkpoints import Checkpoint, write_whole
 from gnnrr.training.corpora.builder import HUB_CORPUS
+from gnnrr.training.corpora.gathering import lineage
 
 logger = logging.getLogger(__name__)
 
 _REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
-
-
-def _lineage(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """This run's record, then those of the runs that it started from."""
-    while record:
-        yield record
-        record = record["init_from"] and record["init_from"]["record"]
 
 
 def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -39,7 +33,7 @@ def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     """`name` is what the card's code loads: the repository's id, or the folder."""
     write_whole(checkpoint, folder)
-    runs, config = list(_lineage(checkpoint.record)), checkpoint.model.config
+    runs, config = list(lineage(checkpoint.record)), checkpoint.model.config
     current = checkpoint.record.get("model") == checkpoint.fingerprint()
     if runs and not current:
         logger.warning("the weights have changed since their record was written, so the card gives no scores")

@@ -22,6 +22,7 @@ ROLE_GUIDE: dict[str, tuple[str, str]] = {
 ROLES = tuple(ROLE_GUIDE)
 # Corpora use the roles in different ways, and a checkpoint may have an output for each. This one is always there.
 DEFAULT_CONVENTION = "default"
+BUILD_CONVENTION = "build"
 
 
 def read_labels(labels: Sequence[Any], roles: Sequence[str], count: int) -> list[int]:

@@ -1,39 +1,63 @@
-"""A linear-chain CRF over documents that lie end to end, with the marginals that pytorch-crf lacks."""
+"""A linear-chain CRF over documents that lie end to end.
+
+Its parameters are pytorch-crf's, whose sums step through a document in Python and have no marginals.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
-
-
-def _pad(values: Tensor, lengths: Tensor) -> Tensor:
-    return pad_sequence(list(values.split(lengths.tolist())))
 
 
 class DocumentCRF(CRF):
     """Emissions are (sentences, tags) and lengths (documents,). The sums run in fp32: bf16 gets them wrong."""
 
+    def _log_partition(self, emissions: Tensor) -> Tensor:
+        """The steps' matrices are multiplied in pairs, so a document takes as many rounds as its length has bits."""
+        first, steps = self.start_transitions + emissions[0], self.transitions + emissions[1:, None, :]
+        while len(steps):
+            if len(steps) % 2:
+                first, steps = (first[:, None] + steps[0]).logsumexp(0), steps[1:]
+            steps = (steps[::2, :, :, None] + steps[1::2, None, :, :]).logsumexp(2)
+        return (first + self.end_transitions).logsumexp(0)
+
     def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
         """The mean over sentences (eq. 9-10)."""
-        mask = _pad(torch.ones_like(tags, dtype=torch.bool), lengths)
-        return -self(_pad(emissions.float(), lengths), _pad(tags, lengths), mask, reduction="token_mean")
+        total = -emissions.float().gather(1, tags[:, None]).sum()
+        for scores, path in zip(emissions.float().split(lengths.tolist()), tags.split(lengths.tolist()), strict=True):
+            moves = self.transitions.flatten().index_select(0, path[:-1] * self.num_tags + path[1:]).sum()
+            ends = self.start_transitions[path[0]] + self.end_transitions[path[-1]]
+            total = total + self._log_partition(scores) - moves - ends
+        return total / len(tags)
 
-    @torch.no_grad()
+    def _arrays(self, emissions: Tensor, dtype: torch.dtype) -> list[np.ndarray]:
+        tensors = emissions, self.start_transitions, self.end_transitions, self.transitions
+        return [tensor.detach().cpu().to(dtype).numpy() for tensor in tensors]
+
+    def _best_path(self, emissions: Tensor) -> list[int]:
+        scores, start, end, transitions = self._arrays(emissions, torch.float32)
+        best = np.empty_like(scores)
+        best[0] = start + scores[0]
+        for step in range(1, len(scores)):
+            best[step] = np.maximum.reduce(best[step - 1, :, None] + transitions) + scores[step]
+        back = (best[:-1, :, None] + transitions).argmax(1).tolist()
+        path = [int((best[-1] + end).argmax())]
+        for choices in reversed(back):
+            path.append(choices[path[-1]])
+        return path[::-1]
+
     def best_paths(self, emissions: Tensor, lengths: Tensor) -> list[list[int]]:
-        mask = _pad(torch.ones_like(emissions[:, 0], dtype=torch.bool), lengths)
-        return self.decode(_pad(emissions.float(), lengths), mask)
+        return [self._best_path(scores) for scores in emissions.split(lengths.tolist())]
 
-    @torch.no_grad()
     def marginals(self, emissions: Tensor) -> Tensor:
         """Each tag's probability at each sentence of one document, by the forward-backward algorithm."""
-        scores, start, end, transitions = (
-            tensor.detach().cpu().double().numpy()
-            for tensor in (emissions, self.start_transitions, self.end_transitions, self.transitions)
-        )
+        scores, start, end, transitions = self._arrays(emissions, torch.float64)
+        # Each step's sums are scaled to 1, which the last division undoes.
+        weights, moves = np.exp(scores - scores.max(1, keepdims=True)), np.exp(transitions - transitions.max())
         before, after = np.empty_like(scores), np.empty_like(scores)
-        before[0], after[-1] = start, end
+        before[0], after[-1] = np.exp(start - start.max()), np.exp(end - end.max())
         for step in range(1, len(scores)):
-            before[step] = np.logaddexp.reduce((before[step - 1] + scores[step - 1])[:, None] + transitions, axis=0)
-            after[-step - 1] = np.logaddexp.reduce(transitions + scores[-step] + after[-step], axis=1)
-        return torch.from_numpy(before + scores + after).softmax(-1)
+            ahead, behind = (before[step - 1] * weights[step - 1]) @ moves, moves @ (weights[-step] * after[-step])
+            before[step], after[-step - 1] = ahead / ahead.sum(), behind / behind.sum()
+        joint = before * weights * after
+        return torch.from_numpy(joint / joint.sum(1, keepdims=True))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from gnnrr.law.links.sides import LINK_TYPES
 from gnnrr.law.mentions import CITATION, VERSUS, Mention, first_words
 from gnnrr.network.ragged import owners_of
 from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, NormalText, Span
@@ -63,11 +64,17 @@ def sentence_cues(normal: NormalText, spans: Sequence[Span], sentences: Sequence
     return torch.tensor(rows, dtype=torch.float32)
 
 
-def entity_cues(mentions: Sequence[Mention], word_spans: Tensor, words_per_sentence: Tensor) -> Tensor:
+def cued_types(rules_version: int) -> list[str]:
+    return ENTITY_TYPES + LINK_TYPES if rules_version >= 2 else ENTITY_TYPES
+
+
+def entity_cues(
+    mentions: Sequence[Mention], word_spans: Tensor, words_per_sentence: Tensor, types: Sequence[str] = ENTITY_TYPES
+) -> Tensor:
     """(sentences, types) for one document: 1 where a mention of that type starts. Other types are passed over."""
-    cues, sentences = torch.zeros(len(words_per_sentence), len(ENTITY_TYPES)), owners_of(words_per_sentence).tolist()
+    cues, sentences = torch.zeros(len(words_per_sentence), len(types)), owners_of(words_per_sentence).tolist()
     marks = cues.numpy()
     for mention, word in first_words(mentions, word_spans.cpu().numpy()):
-        if mention.type in ENTITY_TYPES:
-            marks[sentences[word], ENTITY_TYPES.index(mention.type)] = 1
+        if mention.type in types:
+            marks[sentences[word], types.index(mention.type)] = 1
     return cues

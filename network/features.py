@@ -11,6 +11,7 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 from gnnrr.law.mentions import Mention
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.cues import sentence_cues
 from gnnrr.text.normalising import Span, normalise
 
@@ -36,6 +37,8 @@ class DocumentFeatures:
     labels: Tensor | None = None  # (sentences,)
     encoder_states: Tensor | None = None  # (tokens, encoder size), from a cache
     lexical_scores: Tensor | None = None  # (sentences, roles), in training: from a lexicon that has not seen it
+    marks: Tensor | None = None  # (sentences, 3), in training: the labels of `network/heads.py`
+    convention: str = DEFAULT_CONVENTION  # whose output gives its roles
 
 
 def with_places(traits: Tensor) -> Tensor:

@@ -114,9 +114,12 @@ def save_slim(checkpoint: Checkpoint, folder: Path) -> None:
     """Keep only what training changed, in fp16. The record names the public encoder that completes it."""
     if not checkpoint.model.config.freeze_encoder or not checkpoint.record or checkpoint.record["init_from"]:
         raise UserError("only a checkpoint that was trained from scratch on a frozen encoder can be made slim")
-    tensors = checkpoint.model.state_dict()
+    source = checkpoint.record["recipe"]["encoder"]
+    public = load_encoder(source["name"], source["revision"], source["layers"])[0].state_dict(prefix="encoder.")
+    weights = checkpoint.model.state_dict()
+    tensors = {k: v for k, v in weights.items() if k not in public or not torch.equal(v, public[k])}
     with atomic_folder(folder, CONFIG_FILE) as staging:
-        save_file({k: v.half() for k, v in tensors.items() if not k.startswith("encoder.")}, staging / SLIM_WEIGHTS)
+        save_file({k: v.half() for k, v in tensors.items()}, staging / SLIM_WEIGHTS)
         config = checkpoint.model.config.to_diff_dict()
         config = {key: value for key, value in config.items() if key not in ("auto_map", "custom_pipelines")}
         (staging / CONFIG_FILE).write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")

@@ -4,8 +4,11 @@ import logging
 from collections.abc import Iterable
 from copy import deepcopy
 from pathlib import Path
+from uuid import uuid4
 
 import torch
+from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list, gather_object
 from huggingface_hub import cached_assets_path
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -14,6 +17,7 @@ from tqdm.auto import tqdm
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import digest_tensors
 from gnnrr.runtime.devices import choose_precision, set_precision
 from gnnrr.training.recipe import TrainingSettings
@@ -59,9 +63,29 @@ class StateCache:
                 save_file({"states": states.half().cpu()}, path)
 
 
+def cache_root(given: Path | None) -> Path:
+    return given or cached_assets_path("gnnrr", "training", "encoder-states")
+
+
+def check_shared(root: Path, accelerator: Accelerator) -> None:
+    """Each process fills a part of the cache and reads all of it, so all must see the one folder."""
+    if accelerator.num_processes == 1:
+        return
+    (name,) = broadcast_object_list([f".shared-{uuid4().hex}"])
+    if accelerator.is_main_process:
+        root.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    accelerator.wait_for_everyone()
+    shared = all(gather_object([(root / name).exists()]))
+    if accelerator.is_main_process:
+        (root / name).unlink()
+    if not shared:
+        raise UserError(f"{root}: the processes do not share this cache; give --cache-dir a folder that all can reach")
+
+
 def open_cache(
     root: Path | None, model: GnnrrModel, processor: GnnrrProcessor, settings: TrainingSettings
 ) -> StateCache:
     """The one for the encoder's present weights, under `root` or else in Hugging Face's cache."""
     precision = choose_precision(settings.cache_precision, model.device, model.encoder.config)
-    return StateCache(root or cached_assets_path("gnnrr", "training", "encoder-states"), model, processor, precision)
+    return StateCache(cache_root(root), model, processor, precision)

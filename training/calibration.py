@@ -7,8 +7,10 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.crf import DocumentCRF
+from gnnrr.network.features import DocumentFeatures
 from gnnrr.training.data import TrainingData
 
 _RANGE = (0.5, 4.0)
@@ -35,19 +37,22 @@ def fit_temperature(crf: DocumentCRF, documents: Sequence[tuple[Tensor, Tensor]]
 
 
 @torch.no_grad()
-def calibrate(model: GnnrrModel, data: TrainingData) -> float | None:
-    """Fit a temperature on the held-out documents, if there are enough, and return it.
+def calibrate(model: GnnrrModel, data: TrainingData, unseen: Sequence[DocumentFeatures]) -> dict[str, float | None]:
+    """Fit each convention's temperature on its `unseen` documents, if there are enough, and return them.
 
     It goes into the weights, so a checkpoint needs nothing else. Every path's score falls alike, so no role changes.
     """
-    if sum(len(document.surface) for document in data.held_out) < _FEWEST_SENTENCES:
-        return None
-    documents = []
-    for document in data.held_out:
-        batch = data.batch([document], model.device)
-        gold = batch.pop("labels")
-        documents.append((model(**batch).logits, gold))
-    temperature = fit_temperature(model.role_crf, documents)
-    for parameter in (*model.role_classifier.parameters(), *model.role_crf.parameters()):
-        parameter /= temperature
-    return temperature
+    temperatures: dict[str, float | None] = dict.fromkeys([DEFAULT_CONVENTION, *model.conventions])
+    for convention in temperatures:
+        own, head = [document for document in unseen if document.convention == convention], model.role_head(convention)
+        if sum(len(document.surface) for document in own) < _FEWEST_SENTENCES:
+            continue
+        documents = []
+        for document in own:
+            batch = data.batch([document], model.device)
+            gold = batch.pop("labels")
+            documents.append((model(**batch).logits, gold))
+        temperatures[convention] = temperature = fit_temperature(head.role_crf, documents)
+        for parameter in (*head.role_classifier.parameters(), *head.role_crf.parameters()):
+            parameter /= temperature
+    return temperatures

@@ -11,6 +11,7 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object, send_to_device
 from tqdm.auto import tqdm
 
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.readers.errors import UserError
 from gnnrr.training.data import TrainingData
@@ -143,10 +144,22 @@ class Trainer:
         roles, pairs = self.model.config.roles, gather_object(pairs)
         return score([roles[predicted] for predicted, _ in pairs], [roles[gold] for _, gold in pairs])
 
+    def _candidate(self) -> Tensors:
+        """The weights as they would be kept."""
+        weights, settings = _copy(self.average or self.weights), self.settings
+        others = {name: f"conventions.{name}." for name in self.model.conventions}
+        for name in weights if others else ():
+            if name.startswith(("role_classifier.", "role_crf.")):
+                weights[name].lerp_(
+                    torch.stack([weights[head + name] for head in others.values()]).mean(0), settings.blend
+                )
+        for convention, head in (others | {DEFAULT_CONVENTION: ""}).items():
+            bias = weights[f"{head}role_classifier.bias"]
+            bias += settings.rare_role_bonus * self.data.rarities(len(bias), convention).to(bias.device)
+        return weights
+
     def _end_epoch(self) -> None:
-        progress, candidate = self.progress, _copy(self.average or self.weights)
-        bias = candidate["role_classifier.bias"]
-        bias += self.settings.rare_role_bonus * self.data.rarities(len(bias)).to(bias.device)
+        progress, candidate = self.progress, self._candidate()
         entry = {"epoch": len(progress.history) + 1, "loss": progress.epoch_loss / self.steps_per_epoch}
         scores = self._score(candidate) if self.data.held_out else None
         if scores:

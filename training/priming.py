@@ -93,3 +93,28 @@ def prime(model: GnnrrModel, data: TrainingData, sentences: Sequence[Sequence[st
         fit_lexicon(model.lexicon, data.train)
         model.lexicon.to(model.role_classifier.weight.device)
     return data
+
+
+@torch.no_grad()
+def unlearn(
+    model: GnnrrModel, data: TrainingData, sentences: Sequence[Sequence[str]], seen: Sequence[bool]
+) -> TrainingData:
+    """For a model that keeps an earlier run's lexicon: cross-fit the training documents which that run has `seen`.
+
+    To the others the lexicon is a stranger already.
+    """
+    if not model.config.lexicon_size or not any(seen):
+        return data
+    blank = Lexicon(model.config.lexicon_size, len(model.config.roles))
+    if blank.weights.shape != model.lexicon.weights.shape:  # it learnt another label set, which gives nothing away
+        return data
+    fitted = _cross_fitted(blank, data, fold_of(sentences, _FOLDS))
+
+    def chosen(index: int, document: DocumentFeatures) -> DocumentFeatures:
+        if seen[index]:
+            return document
+        sub_words = document.input_ids.to(model.device), document.tokens_per_sentence.to(model.device)
+        return replace(document, lexical_scores=model.lexicon(*sub_words).cpu())
+
+    train = [chosen(index, document) for index, document in enumerate(fitted.train)]
+    return replace(data, train=train, reformatted={i: chosen(i, d) for i, d in fitted.reformatted.items()})

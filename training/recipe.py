@@ -1,5 +1,6 @@
 """Recipes: TOML files that name an encoder, set the model's config, and say how to train."""
 
+import json
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -10,6 +11,7 @@ from huggingface_hub.errors import StrictDataclassError
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.readers.decoding import decode_text, opened, read_bytes
+from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import UserError
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -45,7 +47,7 @@ class TuningSettings:
     head_learning_rate: float | int = 1e-3
     warmup: float | int = 0.06
     masked: float | int = 0.08  # the share of sub-words that are hidden
-    seed: int = 0  # its own, so that runs with other seeds share one tuned encoder
+    seed: int = 0  # its own, and the tagger's, so that runs with other seeds share them
 
     def __post_init__(self) -> None:
         positive = ("epochs", "sentences", "runs_per_step", "learning_rate", "head_learning_rate")
@@ -67,13 +69,14 @@ class TrainingSettings:
     clip: float | int = 1.0
     average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
     rare_role_bonus: float | int = 0.0  # the kept weights add this times -log(its share) to a role's score
+    blend: float | int = 0.0  # the kept default head takes this share of its weights from the other conventions'
     mixed_precision: bool = True  # on a GPU
     cache_precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"  # of the frozen encoder, as in labelling
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
     def __post_init__(self) -> None:
         positive = ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps")
-        _check_ranges(self, positive, ("held_out", "warmup", "rare_role_bonus"))
+        _check_ranges(self, positive, ("held_out", "warmup", "rare_role_bonus", "blend"))
 
 
 @strict
@@ -156,6 +159,11 @@ def _read_tables(name: str) -> dict[str, Any]:
     return base | {
         key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in tables.items()
     }
+
+
+def built_in_digest() -> str:
+    """It changes when any built-in recipe does."""
+    return sha256_of(json.dumps([_read_tables(path.stem) for path in sorted(RECIPES.glob("*.toml"))]))[:16]
 
 
 def load_recipe(name: str) -> Recipe:

@@ -42,6 +42,8 @@ def excerpt(document: DocumentFeatures, start: int, stop: int) -> DocumentFeatur
         labels=document.labels[sentences],
         encoder_states=None if document.encoder_states is None else document.encoder_states[tokens],
         lexical_scores=None if document.lexical_scores is None else document.lexical_scores[sentences],
+        marks=None if document.marks is None else document.marks[sentences],
+        convention=document.convention,
     )
 
 
@@ -62,4 +64,5 @@ def join(parts: Sequence[DocumentFeatures]) -> DocumentFeatures:
     tensors = {name: torch.cat([getattr(part, name) for part in shifted]) for name in names}
     tensors["surface"] = with_places(tensors["surface"][:, PLACE_SIZE:])
     mentions = [mention for part in shifted for mention in part.mentions or ()]
-    return DocumentFeatures(text=_SEPARATOR.join(part.text for part in parts), mentions=mentions, **tensors)
+    text = _SEPARATOR.join(part.text for part in parts)
+    return DocumentFeatures(text=text, mentions=mentions, convention=parts[0].convention, **tensors)

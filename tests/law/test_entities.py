@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gnnrr.law.linking import find_mentions
+from gnnrr.law.links.entities import find_mentions
 from gnnrr.text.dates import parse_date
 from support import JUDGMENT
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnnrr import GraphCollator
-from gnnrr.law.linking import find_mentions
+from gnnrr.law.links.entities import find_mentions
 from support import JUDGMENT, SENTENCES
 from support.tiny import tiny_model
 

@@ -45,7 +45,7 @@ def test_a_text_tagged_in_pieces_has_the_entities_of_each_piece_tagged_alone(mon
     model, processor = tiny_model(entity_types=["GPE", "ORG"], tagger_size=8)
     model.tagger.classifier.weight.data *= 30
     found = []
-    monkeypatch.setattr(modeling_gnnrr, "find_mentions", lambda text, tagged: found.append(tagged) or [])
+    monkeypatch.setattr(modeling_gnnrr, "find_mentions", lambda text, tagged, _: found.append(tagged) or [])
     monkeypatch.setattr(modeling_gnnrr, "_PIECE_TOKENS", 1)  # a piece for each sentence
     model(**processor(sentences=SENTENCES[0]))
     expected, offset = [], 0

@@ -29,8 +29,8 @@ def test_calibrating_a_brash_model_lowers_its_confidence_and_changes_no_role():
     document, cpu = processor.encode(sentences=SENTENCES[0], labels=LABELS[0]), torch.device("cpu")
     few, enough = (TrainingData([], [document] * count, processor.collator, None) for count in (3, 40))
     before = model(**few.batch([document], cpu))
-    assert calibrate(model, few) is None
-    assert calibrate(model, enough) > 2
+    assert calibrate(model, few, few.held_out) == {"default": None}
+    assert calibrate(model, enough, enough.held_out)["default"] > 2
     after = model(**few.batch([document], cpu))
     assert after.predictions == before.predictions
     assert after.role_loss < before.role_loss / 2

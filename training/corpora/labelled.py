@@ -32,6 +32,10 @@ class LabelledDocument:
     def roles(self) -> list[str]:
         return [sentence.role or "" for sentence in self.sentences]
 
+    @property
+    def strings(self) -> list[str]:
+        return [self.text[sentence.start : sentence.end] for sentence in self.sentences]
+
     def checked_roles(self, known: Sequence[str], path: Path) -> list[str]:
         """Its roles as `known` spells them, whatever their case."""
         spelling = {role.casefold(): role for role in known}

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
+from gnnrr.law.links.precedents import link_precedents, separate_cases
+from gnnrr.law.links.sides import find_links
+from gnnrr.law.links.statutes import legislation_keys
 from gnnrr.law.mentions import VERSUS, Mention, entity_key, legislation, match_patterns, without_overlaps
-from gnnrr.law.precedents import link_precedents, separate_cases
-from gnnrr.law.statutes import legislation_keys
 from gnnrr.text.dates import parse_date
 from gnnrr.text.normalising import normalise
 
@@ -54,7 +54,7 @@ def _name_keys(names: dict[int, str]) -> dict[int, str]:
     return keys
 
 
-def _plain_key(kind: str, text: str) -> str:
+def plain_key(kind: str, text: str) -> str:
     if kind == "DATE":
         return f"date:{parse_date(text)}" if parse_date(text) else entity_key("date", text)
     if kind == "COURT":  # "Delhi High Court", "High Court of Delhi"
@@ -63,8 +63,13 @@ def _plain_key(kind: str, text: str) -> str:
     return entity_key(kind.lower(), text)
 
 
-def find_mentions(text: str, tagged: Sequence[tuple[int, int, str]] | None = None) -> list[Mention]:
-    """Mentions in order, none overlapping, from a tagger's spans or else from patterns. Offsets are `text`'s."""
+def find_mentions(
+    text: str, tagged: Sequence[tuple[int, int, str]] | None = None, rules_version: int = 1
+) -> list[Mention]:
+    """Entities in order, none overlapping, from a tagger's spans or else from patterns. Offsets are `text`'s.
+
+    From `rules_version` 2, the mentions that link the sides and their cases come after them.
+    """
     normal = normalise(text)
     flat = normal.flat
     if tagged is None:
@@ -79,13 +84,16 @@ def find_mentions(text: str, tagged: Sequence[tuple[int, int, str]] | None = Non
     mentions = _overlay(mentions, references, lambda old, _: not VERSUS.search(flat, old.start, old.end))
     laws = legislation_keys(flat, mentions)
     names = _name_keys({i: flat[m.start : m.end] for i, m in enumerate(mentions) if m.type in _NAMED})
-    offsets, linked = normal.to_original([(mention.start, mention.end) for mention in mentions]).tolist(), []
-    for index, (mention, (start, end)) in enumerate(zip(mentions, offsets, strict=True)):
+    linked = []
+    for index, mention in enumerate(mentions):
         words = flat[mention.start : mention.end]
         if index in laws:
             # "Sub-section (2)" alone does not say of what, so it is linked to nothing.
             keys = laws[index] or (f"{words} #{index}",)
         else:
-            keys = mention.keys or (names.get(index) or _plain_key(mention.type, words),)
-        linked.append(replace(mention, start=start, end=end, keys=keys))
-    return linked
+            keys = mention.keys or (names.get(index) or plain_key(mention.type, words),)
+        linked.append(Mention(mention.start, mention.end, mention.type, keys))
+    if rules_version >= 2:
+        linked += find_links(normal, linked)
+    offsets = normal.to_original([(mention.start, mention.end) for mention in linked]).tolist()
+    return [Mention(start, end, m.type, m.keys) for m, (start, end) in zip(linked, offsets, strict=True)]
