@@ -24,13 +24,14 @@ from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.data_collator import entity_edges
 from gnnrr.law.links.entities import find_mentions
 from gnnrr.law.mentions import Mention
+from gnnrr.law.outcomes import OUTCOMES, TREATMENTS
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.contrastive import ContrastiveLoss
 from gnnrr.network.crf import DocumentCRF
 from gnnrr.network.cues import CUE_SIZE, cued_types, entity_cues
 from gnnrr.network.encoder import Encoder, TorchEncoder
 from gnnrr.network.graph import WordGraph, WordToSentenceAttention
-from gnnrr.network.heads import BriefHead, RoleHead
+from gnnrr.network.heads import OUTCOME_FEATURES, TREATMENT_FEATURES, BriefHead, FittedHead, RoleHead
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
 from gnnrr.network.layers import BiLSTM, LabelShiftEncoder, label_shifts
 from gnnrr.network.lexicon import Lexicon
@@ -131,6 +132,8 @@ class GnnrrModel(SavesFlatCode, PreTrainedModel):
         )
         if config.brief_heads:
             self.brief_head = BriefHead(width)
+            self.outcome_head = FittedHead(OUTCOME_FEATURES, len(OUTCOMES))
+            self.treatment_head = FittedHead(TREATMENT_FEATURES, len(TREATMENTS))
         if config.contrastive:
             self.contrastive = ContrastiveLoss(config, width)
         if config.entity_types:

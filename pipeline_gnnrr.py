@@ -15,7 +15,7 @@ PIPELINE_TASK = "rhetorical-roles"
 class RhetoricalRolesPipeline(Pipeline):
     """Label a text or `{"sentences": [...]}`, a list of them, or lazily any other iterable.
 
-    `scores=True` adds every role's probability to each sentence.
+    `scores=True` adds every role's probability to each sentence, and `convention="build"` gives BUILD's roles.
     """
 
     _load_processor: Any = True
@@ -36,8 +36,8 @@ class RhetoricalRolesPipeline(Pipeline):
         """The base class would pad graphs together. A document's sentences are already a batch."""
         return (self.run_single(item, *params) for item in inputs)
 
-    def _sanitize_parameters(self, scores: bool | None = None, **_: Any) -> tuple[dict, dict, dict]:
-        return {}, {} if scores is None else {"scores": scores}, {}
+    def _sanitize_parameters(self, **given: Any) -> tuple[dict, dict, dict]:
+        return {}, {name: given[name] for name in ("scores", "convention") if given.get(name) is not None}, {}
 
     def preprocess(self, input_: Any, **_: Any) -> dict[str, Any]:
         text, sentences = read_document(input_)
@@ -48,6 +48,11 @@ class RhetoricalRolesPipeline(Pipeline):
         if not input_tensors["sentences"] and not input_tensors["text"].strip():
             warnings = [{"code": "empty", "message": "there is no text to label"}]
             return {
+                "case": dict.fromkeys(["title", "court", "date", "citation", "number"]) | {"judges": []},
+                "outcome": None,
+                "holding": [],
+                "precedents": [],
+                "page_starts": None,
                 "text": input_tensors["text"],
                 "sentences": [],
                 "segments": [],

@@ -9,12 +9,14 @@ import gnnrr
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
 
+_OPTIONS = ("device", "precision", "convention", "ocr")
+
 
 def load_labeller(arguments: Namespace) -> "Labeller":
     """The imports make millions of objects that live to the end. Searching them for garbage costs seconds."""
     gc.disable()
     try:
-        return gnnrr.load(arguments.model, device=arguments.device, precision=arguments.precision)
+        return gnnrr.load(arguments.model, **{name: getattr(arguments, name) for name in _OPTIONS})
     finally:
         gc.freeze()
         gc.enable()

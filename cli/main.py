@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.law.roles import ROLES
+from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
 from gnnrr.readers.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
 from gnnrr.writers.escaping import for_terminal
 
@@ -30,7 +30,14 @@ def _add_model(container: Any) -> None:
     )
 
 
-def _add_hardware(parser: argparse.ArgumentParser) -> None:
+def _add_running(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--convention",
+        choices=(DEFAULT_CONVENTION, BUILD_CONVENTION),
+        default=DEFAULT_CONVENTION,
+        help="build gives the roles as the BUILD corpus uses them, to compare with the paper",
+    )
+    parser.add_argument("--ocr", action="store_true", help="read scanned pages and pictures (needs the ocr extra)")
     parser.add_argument("--device", help="cpu, cuda, cuda:1... (default: a GPU if there is one)")
     parser.add_argument(
         "--precision", choices=("auto", "fp32", "bf16", "int8"), default="auto", help="of the encoder (default: auto)"
@@ -66,7 +73,7 @@ def _add_label(commands: Any) -> None:
     add("--id-column", metavar="NAME", help="a corpus's column of ids (default: id)")
     add("--resume", action="store_true", help="keep the results in -o whose content, model and options are the same")
     _add_model(parser)
-    _add_hardware(parser)
+    _add_running(parser)
 
 
 def _add_evaluate(commands: Any) -> None:
@@ -78,7 +85,7 @@ def _add_evaluate(commands: Any) -> None:
     _add_model(scored)
     parser.add_argument("--from-text", action="store_true", help="give the model the raw text, not GOLD's sentences")
     parser.add_argument("--json", action="store_true", help="print one JSON object, with scores from 0 to 1")
-    _add_hardware(parser)
+    _add_running(parser)
 
 
 def _add_publish(commands: Any, name: str, summary: str, target: str) -> None:

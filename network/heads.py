@@ -1,5 +1,6 @@
-"""The outputs that read a sentence's joined vector e (eq. 7), besides the default roles."""
+"""The model's outputs, besides the default roles."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -9,6 +10,8 @@ from gnnrr.network.crf import DocumentCRF
 # The columns of a document's `marks`. Each is UNMARKED throughout a document that has no such labels.
 HOLDING_RANK, DECIDES, OUTCOME = range(3)  # 0, or its place in the holding; 0 or 1; the outcome that it states
 UNMARKED = -1
+# How many `results/decision.py` and `results/treatment.py` make.
+OUTCOME_FEATURES, TREATMENT_FEATURES = 41, 48
 
 
 class RoleHead(nn.Module):
@@ -18,6 +21,24 @@ class RoleHead(nn.Module):
         super().__init__()
         self.role_classifier = nn.Linear(width, roles)
         self.role_crf = DocumentCRF(roles)
+
+
+class FittedHead(nn.Module):
+    """A linear model over features of a whole judgment, fitted once the network is trained."""
+
+    weights: Tensor  # (features + 1, classes), the last row being the bias
+
+    def __init__(self, features: int, classes: int) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.zeros(features + 1, classes))
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.weights.any())
+
+    def forward(self, features: np.ndarray) -> np.ndarray:
+        weights = self.weights.double().cpu().numpy()
+        return features @ weights[:-1] + weights[-1]
 
 
 def _choice_loss(scores: Tensor, weights: Tensor) -> Tensor:

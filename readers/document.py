@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from gnnrr.readers.errors import InputError
-from gnnrr.results.types import RESULT_VERSION, Result
+from gnnrr.results.types import RESULT_VERSION, Footnote, Problem, Result
 from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence
 
@@ -19,9 +19,9 @@ class Content:
     sentences: list[Sentence] | None = None  # given by the file; None asks for them to be split
     page_starts: list[int] | None = None  # the offset at which each page of a PDF begins
     block_quotes: list[Span] = field(default_factory=list)  # passages that are indented as quotations are
-    footnotes: list[dict[str, Any]] = field(default_factory=list)
+    footnotes: list[Footnote] = field(default_factory=list)
     furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
-    warnings: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
     mentions: list[Any] | None = None  # only a caller in Python gives these
 
     def itself(self) -> "Content":
@@ -44,7 +44,7 @@ class Document:
         return ", ".join(filter(None, [self.source, self.place])) or "the text"
 
     def failure(self, error: InputError) -> Result:
-        problem = {"code": error.code, "message": f"{self.name}: {error}"}
+        problem: Problem = {"code": error.code, "message": f"{self.name}: {error}"}
         return {"format_version": RESULT_VERSION, "id": self.id, "source": self.source, "error": problem}
 
 

@@ -7,20 +7,28 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 import torch
 
+from gnnrr.law.authorities.cases import CitedCase
+from gnnrr.law.heading.case import describe_case, heading_end
+from gnnrr.law.mentions import Mention
+from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.features import DocumentFeatures
-from gnnrr.results.types import Result
+from gnnrr.results.authorities import resolve_authorities
+from gnnrr.results.findings import findings
+from gnnrr.results.places import locate
+from gnnrr.results.reading import Reading
+from gnnrr.results.types import Case, Footnote, Problem, Result, ResultSentence, Segment
 from gnnrr.text.normalising import Span, normalise
-from gnnrr.text.paragraphs import find_paragraphs
-from gnnrr.text.quotations import Quotations
 from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import Sentence
+from gnnrr.text.structure import Part, parts_of
 
 _COMMON_WORDS = frozenset("the of and to in is that was by for it be as with not this has".split())
 
 
-def language_warnings(text: str) -> list[dict[str, str]]:
+def language_warnings(text: str) -> list[Problem]:
     """Another script, or Latin letters without English's commonest words, as a legacy Indic font gives."""
     sample = text[:: max(1, len(text) // 20_000)]
     letters = [character for character in sample if character.isalpha()]
@@ -33,24 +41,7 @@ def language_warnings(text: str) -> list[dict[str, str]]:
     return [{"code": "not_english", "message": message}]
 
 
-def locate(text: str, spans: Sequence[Span], block_quotes: Sequence[Span] = ()) -> list[tuple[str | None, bool]]:
-    """Each sentence's paragraph number, and whether it is quoted.
-
-    Each depends on the other: quoted numbers are not the court's, and the court's next number ends a quotation.
-    """
-    normal = normalise(text)
-    flat = normal.flat
-    sentences = [flat[start:end].strip() for start, end in normal.from_original(spans).tolist()]
-    quotations = Quotations(text, spans, sentences, block_quotes)
-    paragraphs = find_paragraphs(sentences, quotations.flags())
-    number, places = None, []
-    for index, quoted in enumerate(quotations.flags(list(paragraphs))):
-        number = paragraphs.get(index, number)
-        places.append((number, quoted))
-    return places
-
-
-def segments_of(sentences: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def segments_of(sentences: Sequence[ResultSentence]) -> list[Segment]:
     runs = (list(run) for _, run in groupby(sentences, key=lambda sentence: sentence["role"]))
     return [{"start": run[0]["start"], "end": max(s["end"] for s in run), "role": run[0]["role"]} for run in runs]
 
@@ -71,48 +62,109 @@ def prepare(
     return Prepared(sentences, processor.encode(text, [vars(sentence) for sentence in sentences], mentions))
 
 
+@dataclass(frozen=True)
+class Layout:
+    """What a judgment's file says about its text."""
+
+    page_starts: Sequence[int] | None = None
+    block_quotes: Sequence[Span] = ()
+    footnotes: Sequence[Footnote] = ()
+    furniture: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that the network and the rules make of a judgment."""
+
+    rows: list[ResultSentence]
+    parts: list[Part]
+    case: Case
+    entities: Sequence[Mention]
+    cases: list[CitedCase]
+    reading: Reading | None  # None from a model without the brief's heads
+
+
+def _first_party(text: str, mentions: Sequence[Mention], kind: str, end: int) -> str | None:
+    return next((" ".join(text[m.start : m.end].split()) for m in mentions if m.type == kind and m.end <= end), None)
+
+
 @torch.no_grad()
-def label_prepared(
+def analyse(
     model: Any,
     processor: Any,
     prepared: Prepared,
-    *,
+    layout: Layout,
     scores: bool = False,
-    page_starts: Sequence[int] | None = None,
-    block_quotes: Sequence[Span] = (),
-) -> Result:
-    """Label one document by itself, so that nothing else in a batch can change its last digit."""
+    convention: str = DEFAULT_CONVENTION,
+) -> Analysis:
+    """One document by itself, so that nothing else in a batch can change its last digit."""
     text, sentences, batch = prepared.features.text, prepared.sentences, processor.collator([prepared.features])
-    outputs = model(**{k: v.to(model.device) if isinstance(v, torch.Tensor) else v for k, v in batch.items()})
-    roles, marginals = model.config.roles, model.role_crf.marginals(outputs.logits).tolist()
-    places = locate(text, [(sentence.start, sentence.end) for sentence in sentences], block_quotes)
+    batch = {
+        name: value.to(model.device) if isinstance(value, torch.Tensor) else value for name, value in batch.items()
+    }
+    outputs = model(**batch | {"convention": DEFAULT_CONVENTION}, output_hidden_states=True)
+    usual = chances = model.role_crf.marginals(outputs.logits).numpy()
+    path, roles, mentions = outputs.predictions[0], model.config.roles, outputs.mentions[0]
+    if (head := model.role_head(convention)) is not model:  # the brief always reads the default convention's roles
+        logits = head.role_classifier(outputs.hidden_states[-1]).float()
+        path = head.role_crf.best_paths(logits, batch["sentences_per_document"])[0]
+        chances = head.role_crf.marginals(logits).numpy()
 
-    rows = []
-    for sentence, role, chances, (paragraph, quoted) in zip(
-        sentences, outputs.predictions[0], marginals, places, strict=True
-    ):
-        row = {} if sentence.id is None else {"id": sentence.id}
+    normal, parts = normalise(text), parts_of(text)
+    places = locate(
+        text, [(sentence.start, sentence.end) for sentence in sentences], layout.block_quotes, normal, parts
+    )
+    rows: list[ResultSentence] = []
+    for sentence, role, own, (paragraph, quoted) in zip(sentences, path, chances.tolist(), places, strict=True):
+        row: Any = {} if sentence.id is None else {"id": sentence.id}
         row |= {
             "start": sentence.start,
             "end": sentence.end,
             "text": text[sentence.start : sentence.end],
             "role": roles[role],
-            "confidence": round(chances[role], 5),
-            "page": bisect_right(page_starts, sentence.start) if page_starts else None,
+            "confidence": round(own[role], 5),
+            "page": bisect_right(layout.page_starts, sentence.start) if layout.page_starts else None,
             "paragraph": paragraph,
             "quoted": quoted,
         }
         if scores:
-            row["scores"] = {name: round(chance, 5) for name, chance in zip(roles, chances, strict=True)}
+            row["scores"] = {name: round(chance, 5) for name, chance in zip(roles, own, strict=True)}
         rows.append(row)
-    entities = [
-        {"start": m.start, "end": m.end, "text": text[m.start : m.end], "type": m.type, "keys": list(m.keys)}
-        for m in outputs.mentions[0]
-    ]
+
+    end, last = heading_end(text, rows), parts[0].end
+    parties = [_first_party(text, mentions, side, end) for side in ("PETITIONER", "RESPONDENT")]
+    case = describe_case(text, end, last, parties, layout.furniture)
+    entities, cases = resolve_authorities(normal, mentions, rows, layout.footnotes, case["title"], end)
+    reading = None
+    if outputs.brief_logits is not None:
+        spoken = [not row["quoted"] and end <= row["start"] < last for row in rows]
+        by_court = np.array(spoken) & (usual[:, roles.index("PREAMBLE")] < 0.5)
+        reading = Reading(rows, usual, outputs.brief_logits.double().cpu().numpy(), by_court)
+    return Analysis(rows, parts, case, entities if prepared.features.mentions is None else mentions, cases, reading)
+
+
+def _part_warnings(parts: Sequence[Part]) -> list[Problem]:
+    if (count := sum(part.is_judgment for part in parts)) < 2:
+        return []
+    message = f"it seems to hold {count} judgments; the case, outcome and holding are the first's, so split the file"
+    return [{"code": "several_judgments", "message": message}]
+
+
+def label_prepared(
+    model: Any, processor: Any, prepared: Prepared, layout: Layout | None = None, **options: Any
+) -> Result:
+    """`options` are `analyse`'s."""
+    text, found = prepared.features.text, analyse(model, processor, prepared, layout or Layout(), **options)
     return {
+        "case": found.case,
+        **findings(model, found.reading, found.cases, found.rows),
         "text": text,
-        "sentences": rows,
-        "segments": segments_of(rows),
-        "entities": entities,
-        "warnings": language_warnings(text),
+        "sentences": found.rows,
+        "segments": segments_of(found.rows),
+        "entities": [
+            {"start": m.start, "end": m.end, "text": text[m.start : m.end], "type": m.type, "keys": list(m.keys)}
+            for m in found.entities
+        ],
+        "page_starts": list(layout.page_starts) if layout and layout.page_starts else None,
+        "warnings": language_warnings(text) + _part_warnings(found.parts),
     }

@@ -17,6 +17,31 @@ class Case(TypedDict, total=False):
     court: str | None
     date: str | None  # as 2024-11-12
     citation: str | None
+    number: str | None
+    judges: list[str]
+
+
+class Outcome(TypedDict):
+    label: str | None  # None where the model is unsure
+    confidence: float
+    start: int  # of the sentence that says so
+    end: int
+
+
+class Held(TypedDict):
+    start: int
+    end: int
+    confidence: float
+
+
+class Precedent(TypedDict):
+    name: str
+    citations: list[str]
+    key: str  # as in `entities`
+    treatment: str | None
+    confidence: float | None
+    start: int  # of the sentence that shows the treatment
+    end: int
 
 
 class ResultSentence(TypedDict):
@@ -64,13 +89,18 @@ class Result(TypedDict, total=False):
     source: str | None
     sha256: str
     model: str
+    software: str
     meta: dict[str, Any]
     case: Case
+    outcome: Outcome | None
+    holding: list[Held]
+    precedents: list[Precedent]
     text: str
     sentences: list[ResultSentence]
     segments: list[Segment]
     entities: list[Entity]
     footnotes: list[Footnote]
+    page_starts: list[int] | None
     warnings: list[Problem]
     options: dict[str, Any]
     error: Problem

@@ -11,15 +11,16 @@ from typing import Any
 
 import torch
 
-from gnnrr.law.heading import describe_case
+from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION
 from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns, row_document
 from gnnrr.readers.document import Content, Document
-from gnnrr.readers.errors import InputError, first_line
+from gnnrr.readers.errors import InputError, UserError, first_line
 from gnnrr.readers.inputs import read_path
-from gnnrr.results.labelling import Prepared, label_prepared, prepare
+from gnnrr.results.labelling import Layout, Prepared, label_prepared, prepare
 from gnnrr.results.types import RESULT_VERSION, Result
 from gnnrr.runtime.checkpoints import Checkpoint, load_checkpoint
 from gnnrr.runtime.devices import choose_device, choose_precision, set_precision
+from gnnrr.writers.stamp import software_stamp
 
 logger = logging.getLogger(__name__)
 
@@ -46,10 +47,18 @@ def _failure(document: Document, error: Exception) -> Result:
 class Labeller:
     """Made by `gnnrr.load()`. `roles` is its label set, and `name` the `model` of its results."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, precision: str) -> None:
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        device: torch.device,
+        precision: str,
+        convention: str = DEFAULT_CONVENTION,
+        ocr: bool = False,
+    ) -> None:
         self._processor, self._model = checkpoint.processor, checkpoint.model.to(device).eval()
         self.roles, fingerprint = self._model.config.roles, checkpoint.fingerprint()
-        self.name = f"{fingerprint}-{precision}"
+        self.convention, self.ocr = convention if self._model.conventions else DEFAULT_CONVENTION, ocr
+        self.name = f"{fingerprint}-{precision}" + ("" if self.convention == DEFAULT_CONVENTION else f"-{convention}")
         # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
         self._grouped = device.type != "cpu"
         set_precision(self._model, self._processor, precision, fingerprint)
@@ -89,19 +98,21 @@ class Labeller:
         if not isinstance(item, _Ready):
             return item
         document, content = item.document, item.content
-        layout: dict[str, Any] = {"page_starts": content.page_starts, "block_quotes": content.block_quotes}
+        layout = Layout(content.page_starts, content.block_quotes, content.footnotes, content.furniture)
+        options = {"scores": scores, "convention": self.convention}
         try:
-            labelled = label_prepared(self._model, self._processor, item.prepared, scores=scores, **layout)
-            case = describe_case(content.text, labelled["sentences"], labelled["entities"], content.furniture)
+            labelled = label_prepared(self._model, self._processor, item.prepared, layout, **options)
         except Exception as error:
             return _failure(document, error)
         warnings = content.warnings + labelled.pop("warnings")
-        identity = {"id": document.id, "source": document.source, "sha256": document.sha256, "model": self.name}
         return {
             "format_version": RESULT_VERSION,
-            **identity,
+            "id": document.id,
+            "source": document.source,
+            "sha256": document.sha256 or "",
+            "model": self.name,
+            "software": software_stamp(),
             "meta": document.meta,
-            "case": case,
             **labelled,
             "footnotes": content.footnotes,
             "warnings": warnings,
@@ -163,11 +174,24 @@ def _documents(items: Iterable[Any], columns: Columns) -> Iterator[Document]:
 
 
 def load(
-    model: str | Path = "bundled", *, device: str | torch.device | None = None, precision: str = "auto"
+    model: str | Path = "bundled",
+    *,
+    device: str | torch.device | None = None,
+    precision: str = "auto",
+    convention: str = DEFAULT_CONVENTION,
+    ocr: bool = False,
 ) -> Labeller:
     """Load `bundled`, a checkpoint's folder or a Hub repository, on a GPU if there is one.
 
-    `precision` is the encoder's: "fp32", "bf16", "int8", or "auto" for the fastest that the hardware has.
+    Args:
+        precision: The encoder's: "fp32", "bf16", "int8", or "auto" for the fastest that the hardware has.
+        convention: "build" gives the roles as the BUILD corpus uses them. A model with one head has only its own.
+        ocr: Read the pages of a PDF that have no text, and pictures.
     """
+    if convention not in (DEFAULT_CONVENTION, BUILD_CONVENTION):
+        raise UserError(
+            f"convention {convention!r} is not available; choose {DEFAULT_CONVENTION} or {BUILD_CONVENTION}"
+        )
     chosen, checkpoint = choose_device(device), load_checkpoint(model)
-    return Labeller(checkpoint, chosen, choose_precision(precision, chosen, checkpoint.model.encoder.config))
+    precision = choose_precision(precision, chosen, checkpoint.model.encoder.config)
+    return Labeller(checkpoint, chosen, precision, convention, ocr)

@@ -45,13 +45,13 @@ class TrainingData:
     variety: VarietySettings = field(default_factory=VarietySettings)
     reformatted: Mapping[int, DocumentFeatures] = field(default_factory=dict)  # by their place in `train`
 
-    def _encoded(self, document: DocumentFeatures) -> DocumentFeatures:
+    def encoded(self, document: DocumentFeatures) -> DocumentFeatures:
         if self.cache is None or document.encoder_states is not None:
             return document
         return replace(document, encoder_states=self.cache[document])
 
     def batch(self, documents: Sequence[DocumentFeatures], device: torch.device) -> dict[str, Any]:
-        batch = self.collator([self._encoded(document) for document in documents])
+        batch = self.collator([self.encoded(document) for document in documents])
         return send_to_device(batch, device, skip_keys=["texts", "mentions"])
 
     def rarities(self, roles: int, convention: str) -> torch.Tensor:
@@ -74,13 +74,13 @@ class TrainingData:
             source = document
             if chance.random() < self.variety.swapped:
                 source, start, stop = chance.choice(self._blocks_by_role[document.convention, role])
-            parts.append(excerpt(self._encoded(source), start, stop))
+            parts.append(excerpt(self.encoded(source), start, stop))
         return join(parts)
 
     def varied(self, index: int, chance: random.Random) -> DocumentFeatures:
         """A training document as one step sees it."""
         other = self.reformatted.get(index)
-        document = self._encoded(other if other and chance.random() < 0.5 else self.train[index])
+        document = self.encoded(other if other and chance.random() < 0.5 else self.train[index])
         if self.variety.swapped and chance.random() < _SWAPPING_STEPS:
             document = self._swapped(document, chance)
         count, (_, _, opening) = len(document.surface), next(_blocks(document))

@@ -22,6 +22,7 @@ from gnnrr.training.corpora.gathering import Corpus, digest_of, gather
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.corpora.splits import download_build, infer_roles
 from gnnrr.training.data import prepare_data
+from gnnrr.training.findings import fit_heads
 from gnnrr.training.loop import Trainer
 from gnnrr.training.priming import prime, unlearn
 from gnnrr.training.recipe import Recipe, built_in_digest, load_recipe
@@ -182,6 +183,7 @@ def train(options: RunOptions) -> Checkpoint | None:
         return None
     unseen = corpus.unseen(parent.record if parent else {})
     temperatures = calibrate(model, examples, [examples.held_out[index] for index in unseen])
+    fitted = fit_heads(model, processor, examples, corpus.train) if model.config.brief_heads else None
 
     files = {
         convention: file | {"trained_on": sum(document.convention == convention for document in corpus.train)}
@@ -202,6 +204,7 @@ def train(options: RunOptions) -> Checkpoint | None:
         "best_epoch": progress.best_epoch,
         "temperature": temperatures[DEFAULT_CONVENTION],
         "conventions": {name: {"data": file, "temperature": temperatures[name]} for name, file in files.items()},
+        "brief": fitted,
         "history": progress.history,
         "tagger": types
         and {

@@ -123,7 +123,7 @@ def from_checkpoint(
         # A convention that is new starts as the default one.
         name = own_name if own_name in source else re.sub(r"^conventions\.\w+\.", "", own_name)
         by_role = "role_classifier." in name or "role_crf." in name
-        if (entity_types and name.startswith("tagger.")) or (name.startswith("brief_head.") and name not in source):
+        if (entity_types and name.startswith("tagger.")) or ("_head." in name and name not in source):
             continue
         if name.endswith("role_crf.transitions"):
             tensor[new_rows[:, None], new_rows] = source[name][old_rows[:, None], old_rows]

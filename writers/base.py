@@ -74,7 +74,8 @@ def place_of(row: Row) -> str:
 
 def case_line(result: Result) -> str:
     """The title, court, date and citation, as far as they are known."""
-    return " · ".join(filter(None, result.get("case", {}).values()))
+    case: Any = result.get("case", {})
+    return " · ".join(filter(None, map(case.get, ("title", "court", "date", "citation"))))
 
 
 def messages_of(result: Result) -> list[str]:

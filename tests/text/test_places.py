@@ -2,7 +2,7 @@
 
 import pytest
 
-from gnnrr.results.labelling import locate
+from gnnrr.results.places import locate
 from gnnrr.text.sentences import split_sentences
 
 # Each line is a sentence, after its paragraph's number and a Q if it is quoted.

@@ -1,0 +1,213 @@
+"""List each case that a judgment cites once, with its citations and every place that mentions it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from gnnrr.law.authorities.acts import year_of
+from gnnrr.law.authorities.case_names import VERSUS, Party, named_cases, parties_of, party_words, same_parties, telling
+from gnnrr.law.authorities.citations import CITATION, citation_key
+from gnnrr.law.mentions import Mention, without_overlaps
+from gnnrr.text.normalising import NormalText, Span
+
+_REFERS_BACK = re.compile(
+    r"(?:'s?)?(?: case)?,? ?[(\[] ?(?:cited |both )?supra ?[)\]]|'s?(?: first| second)? case\b|,? supra\b", re.I
+)
+_NAME = r"(?:[A-Z(][\w.')/-]{0,30} (?:(?:and|&|of|@) )?){0,7}[A-Z(][\w.)/-]{0,30}"
+_NAME_BEFORE = re.compile(rf"(?<![\w'])(?:{_NAME})$")
+_NAME_AFTER = re.compile(rf"\b(?:[Ii]n|(?:case|decision|judgment|ratio) of) (?!the )({_NAME})")
+_LEADING_WORDS = re.compile(r"(?:(?:In|The|See|But|Also|This|Court|Bench|Hon'ble|Supreme|Apex|High|of|and|\()\b ?)*")
+_CAPITAL = re.compile(r"(?<![\w.'])[A-Z]")
+_IN_RE = re.compile(r"\bIn [Rr]e\b|\bR[Ee] ?:")
+_DESIGNATION = re.compile(r"(?:\.{2}|-|\n) ?(?:appellant|petitioner|respondent|applicant|opposite part)", re.I)
+_UNDER_APPEAL = re.compile(
+    r"\b(?:impugned|challeng\w+|assail\w+|directed against|aris\w+ (?:out of|from))\b(?:(?![a-z]{3}\. [A-Z]|reli|held)[^;]){0,220}$"
+)
+_CANDIDATES = 20
+# A footnote's mark may follow a case's name after "& Ors." or a comma.
+_MARK_REACH = 12
+
+
+@dataclass(eq=False)
+class CitedCase:
+    name: str
+    parties: tuple[Party, ...] = ()
+    citations: dict[str, str] = field(default_factory=dict)  # by their keys
+    places: list[Span] = field(default_factory=list)  # in the text; a footnote's is its anchor, with no width
+    key: str = ""
+
+    def years(self) -> set[int]:
+        return {int(year) for citation in self.citations if (year := year_of(citation))}
+
+
+class _Register:
+    def __init__(self) -> None:
+        self.cases: list[CitedCase] = []
+        self.by_word: dict[str, deque[CitedCase]] = defaultdict(lambda: deque(maxlen=_CANDIDATES))
+        self.by_citation: dict[str, CitedCase] = {}
+
+    def _sharing(self, words: Party) -> Iterator[CitedCase]:
+        for word in sorted(telling(words) or words):
+            yield from reversed(self.by_word.get(word, ()))
+
+    def by_short_name(self, name: str, whole: bool = False) -> CitedCase | None:
+        """A party's name, or unless it must be `whole`, a part of one."""
+        words, best = party_words(name), (0.0, None)
+        for case in self._sharing(words):
+            for party in case.parties or (party_words(case.name),):
+                own, asked = (telling(party), telling(words)) if telling(words) else (party, words)
+                shared = len(own & asked)
+                fits = own == asked if whole or not telling(words) else 3 * shared >= 2 * len(asked)
+                if fits and (score := shared + len(party & words) / len(party | words)) > best[0]:
+                    best = score, case  # type: ignore[assignment]
+        return best[1]
+
+    def cite(self, case: CitedCase, citations: Sequence[str]) -> None:
+        for citation in citations:
+            if self.by_citation.setdefault(key := citation_key(citation), case) is case:
+                case.citations.setdefault(key, citation)
+
+    def add(self, name: str, citations: Sequence[str], place: Span) -> CitedCase:
+        """An earlier case with the same citation, or the same parties in the same years; or else a new one."""
+        parties, years = parties_of(name), {int(year) for citation in citations if (year := year_of(citation))}
+        words = frozenset[str]().union(*parties) or party_words(name)
+        cited = (self.by_citation[key] for key in map(citation_key, citations) if key in self.by_citation)
+        case = next((c for c in cited if not (parties and c.parties) or words & frozenset().union(*c.parties)), None)
+        for other in self._sharing(words) if parties and not case else ():
+            apart = years and other.years() and min(abs(a - b) for a in years for b in other.years()) > 2
+            if same_parties(parties, other.parties) and not apart:
+                case = other
+                break
+        if not case:
+            self.cases.append(case := CitedCase(name, parties))
+        elif parties and not case.parties:
+            case.name, case.parties = name, parties
+        for word in words:
+            if case not in self.by_word[word]:
+                self.by_word[word].append(case)
+        self.cite(case, citations)
+        case.places.append(place)
+        return case
+
+
+def _is_own(name: str, cited: bool, before: str, own: Sequence[Party]) -> bool:
+    """This very case, or an earlier stage of it, whose parties may have changed places."""
+    parties = parties_of(name)
+    if same_parties(parties, own) or same_parties(parties, own[::-1]):
+        return True
+    shared = any(telling(side) and telling(side) == telling(party) for side in own for party in parties)
+    return not cited and (shared or "No" in before[-90:]) and bool(_UNDER_APPEAL.search(before[-250:]))
+
+
+def _tidy(words: str) -> str:
+    return " ".join(words.split()).replace(" ,", ",").replace("( ", "(").replace(" )", ")").strip(" ,;:'\"")
+
+
+def _short_names(flat: str, register: _Register, own: Sequence[Party]) -> Iterator[tuple[Span, CitedCase]]:
+    for tail in _REFERS_BACK.finditer(flat):
+        if not (run := _NAME_BEFORE.search(flat, max(0, tail.start() - 120), tail.start())):
+            continue
+        first = (_LEADING_WORDS.match(flat, run.start(), run.end()) or run).end()
+        starts = [word.start() for word in _CAPITAL.finditer(flat, first, run.end())]
+        cited = CITATION.search(flat, tail.end(), tail.end() + 50)
+        citations = [_tidy(cited[0])] if cited and cited.start() <= tail.end() + 3 else []
+        for start in starts:
+            name = flat[start : run.end()]
+            if (case := register.by_short_name(name)) and ("supra" in tail[0].lower() or party_words(name) not in own):
+                register.cite(case, citations)
+                yield (start, run.end()), case
+                break
+        else:
+            if starts and citations and not VERSUS.search(flat, max(0, starts[0] - 80), run.end()):
+                register.add(f"{flat[starts[0] : run.end()]}'s case", citations, (starts[0], run.end()))
+    for match in _NAME_AFTER.finditer(flat):  # "In Bhajan Lal, the Court held"
+        name = match[1].rstrip(".")
+        if len(telling(party_words(name))) and party_words(name) not in own and len(party_words(name)) > 1:
+            if case := register.by_short_name(name, whole=True):
+                yield (match.start(1), match.start(1) + len(name)), case
+
+
+def _without_versus(flat: str, mention: Mention, register: _Register) -> CitedCase | None:
+    """What the tagger takes for a case: "In re Berubari", a short name with a citation, or a citation alone."""
+    words = flat[mention.start : mention.end]
+    citations = list(CITATION.finditer(flat, mention.start, mention.end + 25))
+    citations = [match for match in citations if match.start() < mention.end + 8]
+    name = _tidy(flat[mention.start : min(citations[0].start(), mention.end)].rstrip("([ ") if citations else words)
+    name = _REFERS_BACK.split(name)[0] if party_words(name) else ""
+    known = next(
+        (register.by_citation[k] for m in citations if (k := citation_key(m[0])) in register.by_citation), None
+    )
+    if case := known or (register.by_short_name(name) if name else None):
+        register.cite(case, [_tidy(match[0]) for match in citations])
+        case.places.append((mention.start, mention.end))
+        return case
+    if citations or _IN_RE.search(words):
+        return register.add(
+            name or _tidy(citations[0][0]), [_tidy(m[0]) for m in citations], (mention.start, mention.end)
+        )
+    return None
+
+
+def _read_notes(notes: Sequence[tuple[int, str]], register: _Register, own: Sequence[Party]) -> None:
+    """A footnote names cases, or gives the citation of the one before its mark."""
+    ends = sorted(((end, case) for case in register.cases for _, end in case.places), key=lambda item: item[0])
+    for anchor, note in notes:
+        named = list(named_cases(note))
+        before = bisect_right(ends, anchor + 1, key=lambda item: item[0]) - 1
+        marked = ends[before][1] if before >= 0 and anchor - ends[before][0] <= _MARK_REACH else None
+        for found in named:
+            name, citations = _tidy(note[found.start : found.end]), [_tidy(note[a:b]) for a, b in found.citations]
+            if not _is_own(name, bool(citations), note[: found.start], own):
+                register.add(name, citations, (anchor, anchor))
+        if not named and (citations := [_tidy(match[0]) for match in CITATION.finditer(note)]):
+            if marked:
+                register.cite(marked, citations)
+            elif known := register.by_citation.get(citation_key(citations[0])):
+                known.places.append((anchor, anchor))
+
+
+def find_cases(
+    normal: NormalText, tagged: Sequence[Mention], title: str | None, heading_end: int, notes: Sequence[tuple[int, str]]
+) -> tuple[list[CitedCase], list[Mention]]:
+    """The cases in the order of their first mention, and those mentions. Offsets are `normal`'s.
+
+    `title` is the judgment's own, and `notes` are its footnotes' anchors and normalised texts.
+    """
+    flat, register, own = normal.flat, _Register(), parties_of(title or "")
+    spans = [m for m in tagged if m.type == "PRECEDENT" or (m.type == "CASE_NUMBER" and CITATION.match(flat, m.start))]
+    taken: list[Span] = []
+    for found in named_cases(normal.text, [(mention.start, mention.end) for mention in spans]):
+        name, citations = _tidy(flat[found.start : found.end]), [_tidy(flat[a:b]) for a, b in found.citations]
+        place = found.start, max([found.end, *(end for _, end in found.citations)])
+        taken.append((min([found.start, *(start for start, _ in found.citations)]), place[1]))
+        in_title = found.start < heading_end or _DESIGNATION.search(normal.text, found.start, found.end + 20)
+        if not (in_title and not citations) and not _is_own(
+            name, bool(citations), flat[max(0, found.start - 250) : found.start], own
+        ):
+            register.add(name, citations, place)
+    _read_notes(notes, register, own)
+
+    def is_free(start: int, end: int) -> bool:
+        index = bisect_left(taken, (end, 0))
+        return start >= heading_end and not (index and taken[index - 1][1] > start)
+
+    short = [(span, case) for span, case in _short_names(flat, register, own) if is_free(*span)]
+    for mention in spans:
+        if is_free(mention.start, mention.end) and not VERSUS.search(flat, mention.start, mention.end):
+            _without_versus(flat, mention, register)
+    for span, case in short:
+        case.places.append(span)
+
+    keys: set[str] = set()
+    for number, case in enumerate(cases := sorted(register.cases, key=lambda case: min(case.places))):
+        case.key = next(
+            key
+            for key in (case.name, f"{case.name} ({min(case.years(), default=number)})", f"{case.name} #{number}")
+            if key not in keys
+        )
+        keys.add(case.key)
+        case.places.sort()
+    mentions = (Mention(a, b, "PRECEDENT", (case.key,)) for case in cases for a, b in case.places if a < b)
+    return cases, without_overlaps(mentions)

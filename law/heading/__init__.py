@@ -1,0 +1,1 @@
+"""What the first and last lines of a judgment say of the case."""

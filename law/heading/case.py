@@ -1,0 +1,59 @@
+"""The case's title, court, date, neutral citation, number and judges."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gnnrr.law.heading.court import find_court, find_judges, find_number
+from gnnrr.law.heading.date import find_date
+from gnnrr.law.heading.lines import cleaned
+from gnnrr.law.heading.title import find_title
+from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, normalise
+
+_HEAD, _TAIL = 20_000, 500
+_NEUTRAL = re.compile(
+    r"\b(?:19|20)\d\d ?INSC ?\d{1,5}\b|\b20\d\d ?: ?[A-Z]{2,8}(?:-[A-Z]{1,5})? ?: ?\d{1,7}(?:-[DF]B)?\b"
+)
+# An appeal that has no number yet goes by that of its petition for leave.
+_SPECIAL_LEAVE = re.compile(r"((?i:S\.? ?L\.? ?P|special leave)[^\d\n]{0,40}\d[\d &,-]{0,20}(?:/|(?i:of)\s)\d{4})")
+_NOT_PROSE = re.compile(
+    r"\b(?:[swdr]/o|aged|resident of|whether|for (?:the )?(?:appell|petition|respond)\w+\W*$)|\.{3}|\b\d{6}\b", re.I
+)
+_VERB = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b")
+
+
+def heading_end(text: str, sentences: Sequence[Mapping[str, Any]]) -> int:
+    """Where the cause title ends: at the first sentence of prose."""
+    for row in sentences:
+        words, plain = row["text"], sum(word.islower() for word in row["text"].split())
+        told = row["role"] not in ("PREAMBLE", "NONE")
+        is_prose = (_VERB.search(words) or (told and plain >= 6)) and not _NOT_PROSE.search(words)
+        if row["start"] > _HEAD or is_prose or (told and plain >= 25):
+            return row["start"]
+    return min(len(text), _HEAD)
+
+
+def _lines(text: str) -> str:
+    return normalise(text).text.replace(BLANK_LINE, LINE_BREAK).strip()
+
+
+def describe_case(text: str, end: int, last: int, tagged: Sequence[str | None], furniture: Sequence[str] = ()) -> Any:
+    """What the text does not say is None.
+
+    `end` is the `heading_end`, and `last` the end of the signatures. `tagged` is the tagger's first petitioner and
+    respondent, and `furniture` the lines removed from a PDF's first pages.
+    """
+    head, tail = cleaned(_lines(text[:end])), _lines(text[max(end, last - _TAIL) : last])
+    margins = cleaned(_lines("\n".join(furniture)))
+    # Some courts put the date before the first paragraph, on its line.
+    opening = re.match(r"\W*(?:\d{1,2}\W{1,2})?\d\d?[./-]\d\d?[./-]\d{4}", text[end : end + 30])
+    leave = _SPECIAL_LEAVE.search(_lines(text[:end]))
+    citation = _NEUTRAL.search(f"{head}\n{margins}")
+    return {
+        "title": find_title(head, tagged) or find_title(margins, (None, None)),
+        "court": find_court(head) or find_court(margins),
+        "date": find_date(f"{head}\n{opening[0] if opening else ''}", tail) or find_date(margins, ""),
+        "citation": citation and citation[0],
+        "number": find_number(head) or find_number(margins) or (leave and " ".join(leave[1].split())),
+        "judges": find_judges(head, tail),
+    }

@@ -1,0 +1,43 @@
+"""The day on which the judgment was given, among the many dates around it."""
+
+import re
+from collections.abc import Iterator
+
+from gnnrr.law.heading.lines import SITE_LINE
+from gnnrr.text.dates import DATE, parse_date
+
+# In order of trust: the words that come before the judgment's own date.
+_LABELS = [
+    re.compile(rf"{words}[\s:.,-]{{0,6}}(?:the )?$", re.IGNORECASE)
+    for words in (
+        r"(?:date\sof\s(?:the )?(?:judge?ment|decision|order|pronouncement)|(?:delivered|pronounced|decided|judge?ment)\son"
+        r"|dated this|this the|d/d|(?:order|judgment|decision) date|(?:mon|tues|wednes|thurs|fri|satur)day)",
+        r"(?:^|\n)(?:\W{0,2}|[A-Z][a-z]+,? |New Delhi,? )(?:dated?|dt)",
+        r"(?:^|\n)(?:\W{0,2}|\d{1,2}[./ ]{1,2})",
+    )
+]
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?:reserved?|heard|hearing|filing|filed|institut\w+|upload\w+|download\w+|signing|cav|transmission|against|arising)"
+    r"[\w ]{0,12}\W{0,8}(?:on|date)?\W{0,6}$",
+    re.IGNORECASE,
+)
+_SIGNED = re.compile(r"(?:\n\W?|(?i:dated?|dt|delhi|judge|the|\bJ)\W{1,4}|\) )$")
+
+
+def _dates(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each real date, with the words before and after it."""
+    text = re.sub(r"(?<=[A-Za-z]{3}), ?(?=\d\d?(?i:st|nd|rd|th)?,? \d{4})", " ", text)  # "MARCH, 12TH 2024"
+    text = re.sub(r"(?<![\d.])(\d\d?([./])\d\d?\2)([0-2]\d)(?![\d.]\d|\d)", r"\g<1>20\3", text)  # "21.3.18"
+    for match in DATE.finditer(text.replace("\n", " ")):
+        before = text[max(0, match.start() - 60) : match.start()]
+        if (date := parse_date(match[0])) and not _OF_SOMETHING_ELSE.search(before):
+            yield before, date, text[match.end() : match.end() + 12]
+
+
+def find_date(head: str, tail: str) -> str | None:
+    """One that the heading calls so; else the one by the signatures; else one that stands alone in the heading."""
+    above, below, site = list(_dates(head)), list(_dates(tail)), SITE_LINE.search(head[:1000])
+    labelled = [[date for before, date, _ in above if label.search(before)] for label in _LABELS]
+    signed = [date for before, date, after in below if _SIGNED.search(before) and not re.match(r"\s\d\d:\d\d", after)]
+    dates = [*labelled[0], *([parse_date(site["date"])] if site else []), *signed[::-1], *labelled[1], *labelled[2]]
+    return dates[0] if dates else None
