@@ -3,25 +3,26 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, BinaryIO
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
 from gnnrr.readers.decoding import parse_json
 from gnnrr.readers.document import Content, Document, sha256_of, unreadable
-from gnnrr.readers.errors import MAX_BYTES, InputError, check_bytes, check_length
+from gnnrr.readers.errors import MAX_BYTES, MAX_PAGES, InputError, check_bytes, check_length
 from gnnrr.readers.label_studio import is_task, task_sentences
+from gnnrr.readers.parquet_results import from_row, is_result_row
 from gnnrr.readers.tables import column_key, csv_rows, json_lines, parquet_rows, text_stream
 from gnnrr.text.spans import place_sentences
 
-CORPUS_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
-
 
 @dataclass(frozen=True)
-class Columns:
-    """The user's names for the columns of the text and the id."""
+class InputOptions:
+    """The user's names for the columns of the text and the id, and whether to read scans."""
 
     text: str | None = None
     id: str | None = None
+    ocr: bool = False
+    most_scanned: int = MAX_PAGES  # pages of one document
 
 
 def _find(row: Mapping[Any, Any], name: str) -> Any:
@@ -42,6 +43,23 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
+def _with_layout(content: Content, result: Mapping[Any, Any]) -> Content:
+    """A stored result that is labelled again keeps what only its file could tell: pages, footnotes and quotations."""
+    try:
+        rows = result["sentences"]
+        firsts = {row["page"]: row["start"] for row in reversed(rows) if row.get("page")}
+        pages = range(1, min(max(firsts, default=0), MAX_PAGES) + 1)
+        starts = result.get("page_starts") or [min(at for page, at in firsts.items() if page >= n) for n in pages]
+        notes: Any = [
+            {"marker": str(note["marker"]), "text": str(note["text"]), "page": note["page"], "anchor": note["anchor"]}
+            for note in result.get("footnotes") or ()
+        ]
+        quotes = [(row["start"], row["end"]) for row in rows if row.get("quoted")]
+    except (KeyError, TypeError, AttributeError):
+        raise InputError("bad_row", "it looks like a result of gnnrr, but is not whole; label its file again") from None
+    return replace(content, page_starts=starts or None, footnotes=notes, quotations=quotes)
+
+
 def _content(row: Mapping[Any, Any], text: Any, mentions: Any) -> Content:
     if not isinstance(text, str | None):
         raise InputError(
@@ -58,30 +76,31 @@ def _content(row: Mapping[Any, Any], text: Any, mentions: Any) -> Content:
     if not text or text.isspace():
         raise InputError("empty", "its text is empty")
     check_length(max(len(text), sum(sentence.end - sentence.start for sentence in sentences or ()) // 2))
-    return Content(text, sentences, mentions=mentions)
+    content = Content(text, sentences, mentions=mentions)
+    return _with_layout(content, row) if "format_version" in row and sentences else content
 
 
 def row_document(
-    row: Any, columns: Columns, source: str | None = None, place: str = "", default_id: Any = None
+    row: Any, options: InputOptions, source: str | None = None, place: str = "", default_id: Any = None
 ) -> Document:
     """A row is a Label Studio task, or has a text, `sentences` or both. Only a caller's row may bring mentions."""
-    row = {columns.text or "text": row} if isinstance(row, str) else row
+    row = {options.text or "text": row} if isinstance(row, str) else row
     if not isinstance(row, Mapping):
         error = row if isinstance(row, InputError) else InputError("bad_row", "it is not an object with a text in it")
         return unreadable(default_id, source, error, place)
     fields = row["data"] if is_task(row) else row
-    text_key, id_key = _find(fields, columns.text or "text"), _find(fields, columns.id or "id")
-    own_id = row.get("id") if id_key is None or (is_task(row) and not columns.id and "id" in row) else fields[id_key]
+    text_key, id_key = _find(fields, options.text or "text"), _find(fields, options.id or "id")
+    own_id = row.get("id") if id_key is None or (is_task(row) and not options.id and "id" in row) else fields[id_key]
     name = default_id if own_id in (None, "") else _plain(own_id)
     try:
         has = f"it has {', '.join(map(str, fields))[:200] or 'none'}"
-        if text_key is None and (columns.text or "sentences" not in row):
+        if text_key is None and (options.text or "sentences" not in row):
             raise InputError(
-                "no_text", f"it has no column {columns.text or 'text'!r} ({has}); name one with --text-column"
+                "no_text", f"it has no column {options.text or 'text'!r} ({has}); name one with --text-column"
             )
-        if columns.id and id_key is None and columns.id != "id":
-            raise InputError("no_id", f"it has no column {columns.id!r} ({has}); check --id-column")
-        content = _content(row, fields.get(text_key), None if source else row.get("mentions"))
+        if options.id and id_key is None and options.id != "id":
+            raise InputError("no_id", f"it has no column {options.id!r} ({has}); check --id-column")
+        content = _content(row, fields.get(text_key), None if source or place else row.get("mentions"))
     except InputError as error:
         return unreadable(name, source, error, place)
 
@@ -95,7 +114,7 @@ def row_document(
     return Document(name, source, sha256_of(content.text + given), content.itself, _plain(meta), place)
 
 
-def _json_rows(stream: BinaryIO, suffix: str) -> tuple[str, Iterable[tuple[int, Any]]]:
+def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int, Any]]]:
     """People give either name to either form, so the start of the text decides."""
     sample, text = text_stream(stream)
     first, _, rest = sample.lstrip().partition("\n")
@@ -108,21 +127,23 @@ def _json_rows(stream: BinaryIO, suffix: str) -> tuple[str, Iterable[tuple[int, 
     return "item", enumerate(value if isinstance(value, list) else [value], 1)
 
 
-def _rows(stream: BinaryIO, suffix: str, columns: Columns) -> tuple[str, Iterable[tuple[int, Any]]]:
+def _rows(stream: IO[bytes], suffix: str, options: InputOptions) -> tuple[str, Iterable[tuple[int, Any]]]:
     if suffix == ".parquet":
-        return "row", parquet_rows(stream)
+        return "row", ((n, from_row(row) if is_result_row(row) else row) for n, row in parquet_rows(stream))
     if suffix in (".csv", ".tsv"):
-        name = columns.text or "text"
+        name = options.text or "text"
         wanted = f"column {name!r}; name the column of judgments with --text-column"
         return "row", csv_rows(stream, lambda keys: column_key(name) in keys, wanted)
     return _json_rows(stream, suffix)
 
 
-def read_corpus(stream: BinaryIO, suffix: str, name: str, source: str, columns: Columns) -> Iterator[Document]:
+def read_corpus(
+    stream: IO[bytes], suffix: str, name: str | None, source: str | None, options: InputOptions
+) -> Iterator[Document]:
     """A row without an id is called by the file's `name` and its own count among the rows."""
-    unit, rows = _rows(stream, suffix, columns)
+    unit, rows = _rows(stream, suffix, options)
     count = 0
     for count, (number, row) in enumerate(rows, 1):
-        yield row_document(row, columns, source, f"{unit} {number}", f"{name}:{count}")
+        yield row_document(row, options, source, f"{unit} {number}", f"{name}:{count}" if name else count)
     if not count:
         raise InputError("empty", "it is empty: it has no rows")

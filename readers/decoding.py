@@ -1,19 +1,19 @@
 """From a file to bytes, from bytes to text, and from text to JSON values."""
 
+import codecs
 import json
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from bs4.dammit import UnicodeDammit
+from typing import IO, Any, BinaryIO
 
 from gnnrr.readers.errors import MAX_BYTES, InputError, check_bytes
 
 MAX_DEPTH = 100
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+# A byte that is not UTF-8 means what it does on Windows. So Windows-1252 reads rightly, as does a stray byte.
+AS_WINDOWS = "gnnrr.windows-1252"
+codecs.register_error(AS_WINDOWS, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
 
 
 @contextmanager
@@ -27,19 +27,23 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise InputError("unreadable", f"it cannot be read ({error.strerror or error})") from None
 
 
-def read_bytes(stream: BinaryIO) -> bytes:
+def read_bytes(stream: IO[bytes]) -> bytes:
     data = stream.read(MAX_BYTES + 1)
     check_bytes(len(data))
     return data
 
 
-def decode(data: bytes, is_html: bool = False) -> UnicodeDammit:
-    """Read bytes as their byte-order mark says, or else as UTF-8, or else as Windows saves English."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"], is_html=is_html)
+def encoding_of(head: bytes) -> str:
+    """What the byte-order mark says, or else UTF-8."""
+    return marked if (marked := json.detect_encoding(head)) in ("utf-16", "utf-32") else "utf-8-sig"
 
 
-def decode_text(data: bytes, is_html: bool = False) -> str:
-    text = decode(data, is_html).unicode_markup or ""
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), AS_WINDOWS)
+
+
+def decode_text(data: bytes) -> str:
+    text = decode(data)
     if text.count("\0") > len(text) // 100 + 1:
         raise InputError("not_text", "it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text")
     if not text.strip():

@@ -1,11 +1,12 @@
 """What a reader gives: a document, whose content is read only when it is asked for."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from gnnrr.readers.errors import InputError
+from gnnrr.readers.errors import InputError, first_line
 from gnnrr.results.types import RESULT_VERSION, Footnote, Problem, Result
 from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence
@@ -19,6 +20,7 @@ class Content:
     sentences: list[Sentence] | None = None  # given by the file; None asks for them to be split
     page_starts: list[int] | None = None  # the offset at which each page of a PDF begins
     block_quotes: list[Span] = field(default_factory=list)  # passages that are indented as quotations are
+    quotations: list[Span] = field(default_factory=list)  # those that its markup calls quotations
     footnotes: list[Footnote] = field(default_factory=list)
     furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
     warnings: list[Problem] = field(default_factory=list)
@@ -37,13 +39,18 @@ class Document:
     read: Callable[[], Content]  # raises InputError
     meta: dict[str, Any] = field(default_factory=dict)
     place: str = ""  # its row or line in a corpus
+    packed: bool = False  # a member of an archive
 
     @property
     def name(self) -> str:
         """What a message calls it."""
-        return ", ".join(filter(None, [self.source, self.place])) or "the text"
+        return ", ".join(filter(None, [self.source, self.place])) or "the input"
 
-    def failure(self, error: InputError) -> Result:
+    def failure(self, error: Exception) -> Result:
+        """Whatever went wrong, such as no memory: one document must not end a run over thousands."""
+        if not isinstance(error, InputError):
+            logging.getLogger(__name__).debug("labelling %s failed", self.name, exc_info=error)
+            error = InputError("failed", f"labelling failed ({type(error).__name__}: {first_line(error)})")
         problem: Problem = {"code": error.code, "message": f"{self.name}: {error}"}
         return {"format_version": RESULT_VERSION, "id": self.id, "source": self.source, "error": problem}
 

@@ -4,6 +4,8 @@ MAX_BYTES = 100_000_000
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 5_000_000
 
+OCR_ADVICE = "add --ocr to read it (in Python, `load(ocr=True)`), or run `ocrmypdf` on it first"
+
 
 class UserError(ValueError):
     """Something wrong with an input, a model or a setting. The message says what, and what to do, in one line."""
@@ -23,6 +25,10 @@ class InputError(UserError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        """So that it can go to another process."""
+        return type(self), (self.code, str(self))
 
 
 def first_line(error: BaseException) -> str:

@@ -1,11 +1,16 @@
 """Build a text from the paragraphs of a web page or a Word file."""
 
-from typing import Any
+import re
 
 from gnnrr.readers.document import Content
 from gnnrr.readers.errors import InputError, check_length
+from gnnrr.results.types import Footnote
 from gnnrr.text.normalising import Span
 
+_OWN_LEAD = re.compile(
+    r"(?:\b(?:we|I) (?:\w+,? ){0,3}(?:direct|order|pass|hold)\b|following (?:order|directions?|conditions?)\W*$)[^.]*$",
+    re.I,
+)
 _ROMAN = list(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
 )
@@ -30,9 +35,10 @@ class Flow:
 
     def __init__(self) -> None:
         self.length = 0
-        self.footnotes: list[dict[str, Any]] = []
+        self.footnotes: list[Footnote] = []
         self._pieces: list[str] = []
         self._gap = ""
+        self._blocks: list[Span] = []
         self._quotes: list[Span] = []
 
     def space(self, gap: str) -> None:
@@ -49,12 +55,29 @@ class Flow:
             check_length(self.length)
             self._gap = " " if text[-1].isspace() else ""
 
-    def quote_since(self, start: int) -> None:
-        while self._quotes and self._quotes[-1][1] >= start:
-            start = min(start, self._quotes.pop()[0])
-        self._quotes.append((start, self.length))
+    def write_lines(self, text: str) -> None:
+        """Text whose line breaks mean something, as in `<pre>`, even at its ends."""
+        before, after = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
+        self.space("\n" * min(before.count("\n"), 2))
+        self.write(text)
+        self.space("\n" * min(after.count("\n"), 2))
+
+    def quote_since(self, start: int, certain: bool = True) -> None:
+        """Uncertain if only the indent says so."""
+        for quotes in (self._blocks, self._quotes) if certain else (self._blocks,):
+            first = start
+            while quotes and quotes[-1][1] >= first:
+                first = min(first, quotes.pop()[0])
+            quotes.append((first, self.length))
 
     def content(self) -> Content:
         if not self.length:
             raise InputError("empty", "it is empty: it has no text; if it shows pictures of pages, run OCR on them")
-        return Content("".join(self._pieces), block_quotes=self._quotes, footnotes=self.footnotes)
+        text = "".join(self._pieces)
+        # A site may use <blockquote> to indent the whole judgment, or the court's own directions.
+        quotes = [
+            (a, b)
+            for a, b in self._quotes
+            if b - a < 0.9 * len(text) and not _OWN_LEAD.search(text[max(0, a - 120) : a].rstrip())
+        ]
+        return Content(text, block_quotes=self._blocks, quotations=quotes, footnotes=self.footnotes)

@@ -4,13 +4,14 @@ import re
 
 from gnnrr.readers.decoding import decode_text
 from gnnrr.readers.document import Content
-from gnnrr.readers.errors import InputError, check_length
+from gnnrr.readers.errors import OCR_ADVICE, InputError, check_length
 
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
 _WEB_PAGE = re.compile(
     rb"\W{0,4}?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
+_SAVED_PAGE = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){1,12}Content-Type: ?multipart/related", re.I)
 
 
 def _refusal(data: bytes, suffix: str, web_page: bool) -> InputError | None:
@@ -25,7 +26,11 @@ def _refusal(data: bytes, suffix: str, web_page: bool) -> InputError | None:
             "old_doc", "it is an old .doc, RTF or ODT file; save it as .docx or PDF from Word or LibreOffice"
         )
     if data.startswith(_PICTURES):
-        return InputError("scanned", "it is a picture; run OCR first, such as `ocrmypdf picture.png out.pdf`")
+        return InputError("scanned", f"it is a picture; {OCR_ADVICE}")
+    if data.startswith((b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")):
+        return InputError("unsupported", "it is a 7z, RAR or Zstandard archive; unpack it, or pack it as zip or tar")
+    if suffix == ".zip":
+        return InputError("damaged", "it is not a zip file; download it again, or mend its extension")
     if suffix == ".pdf" and (web_page or data.lstrip().startswith(b"<")):
         return InputError(
             "web_page", "it is a web page (HTML) saved as .pdf; download the PDF again, or rename it .html"
@@ -35,12 +40,20 @@ def _refusal(data: bytes, suffix: str, web_page: bool) -> InputError | None:
     return None
 
 
-def read_content(data: bytes, suffix: str) -> Content:
-    """Each reader is imported when it is needed, which keeps the command's start short."""
+def read_content(data: bytes, suffix: str, most_scanned: int = 0) -> Content:
+    """OCR may read up to `most_scanned` pages. Each reader is imported when it is needed, for a short start."""
     if data.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         from gnnrr.readers.pdf.reader import read_pdf
 
-        return read_pdf(data)
+        return read_pdf(data, most_scanned)
+    if most_scanned and data.startswith(_PICTURES):
+        from gnnrr.readers.pdf.reader import read_picture
+
+        return read_picture(data, most_scanned)
+    if suffix in (".mhtml", ".mht") or _SAVED_PAGE.match(data[:2048]):
+        from gnnrr.readers.web_page import read_saved_page
+
+        return read_saved_page(data)
     web_page = bool(_WEB_PAGE.match(data[:2048]))
     if refusal := _refusal(data, suffix, web_page):
         raise refusal

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
-from typing import Any, BinaryIO
+from typing import IO, Any
 
-from gnnrr.readers.decoding import decode, parse_json
+from gnnrr.readers.decoding import AS_WINDOWS, decode, encoding_of, parse_json
 from gnnrr.readers.errors import MAX_BYTES, InputError, first_line
 
 # A row's number as its own program counts it, and the row.
@@ -19,7 +19,7 @@ _TITLE_ROWS = 20
 class Rewound(io.RawIOBase):
     """A stream with its first bytes put back, since a pipe cannot seek."""
 
-    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
         self.head, self.rest = io.BytesIO(head), rest
 
     def readable(self) -> bool:
@@ -31,14 +31,10 @@ class Rewound(io.RawIOBase):
         return len(data)
 
 
-def text_stream(stream: BinaryIO) -> tuple[str, io.TextIOWrapper]:
-    """The start of a text, and all of it as a stream, in the encoding that its start has."""
+def text_stream(stream: IO[bytes]) -> tuple[str, io.TextIOWrapper]:
+    """The start of a text, and all of it as a stream."""
     head = stream.read(_SAMPLE)
-    # The sample must not end inside a character.
-    start = head if len(head) < _SAMPLE else head[: head.rfind(b" ") // 4 * 4 if b"\0" in head else head.rfind(b" ")]
-    sample = decode(start)
-    buffer = io.BufferedReader(Rewound(head[len(start) - len(sample.markup) :], stream))  # less a byte-order mark
-    return sample.unicode_markup or "", io.TextIOWrapper(buffer, sample.original_encoding or "utf-8", "replace", "")
+    return decode(head), io.TextIOWrapper(io.BufferedReader(Rewound(head, stream)), encoding_of(head), AS_WINDOWS, "")
 
 
 def json_lines(stream: io.TextIOBase) -> Rows:
@@ -65,16 +61,20 @@ def column_key(name: str) -> str:
 
 
 def _find_header(sample: str, is_header: Callable[[Sequence[str]], bool]) -> tuple[str, int, list[str]] | None:
-    """The separator, and the number and cells of the header: of the rows that fit, the first of the widest."""
+    """The separator, and the number and cells of the header.
+
+    It is the first row that fits, unless that is a lone word above a wider one. A later row that fits is data.
+    """
     found = []
     for separator in ",;\t|":
         rows = list(islice(csv.reader(io.StringIO(sample, newline=""), delimiter=separator), _TITLE_ROWS))
         fitting = [(number, row) for number, row in enumerate(rows, 1) if is_header([column_key(c) for c in row])]
-        found += [(separator, number, row) for number, row in fitting]
-    return max(found, key=lambda header: (sum(map(bool, header[2])), -header[1]), default=None)
+        wide = [(number, row) for number, row in fitting if sum(map(bool, row)) > 1 or (len(row) > 1 and not row[0])]
+        found += [(separator, number, row) for number, row in (wide or fitting)[:1]]
+    return max(found, key=lambda header: (len(header[2]), -header[1]), default=None)
 
 
-def csv_rows(stream: BinaryIO, is_header: Callable[[Sequence[str]], bool], wanted: str) -> Rows:
+def csv_rows(stream: IO[bytes], is_header: Callable[[Sequence[str]], bool], wanted: str) -> Rows:
     """Rows as mappings. Titles above the header, empty rows and repeats of the header are passed over.
 
     `is_header` is given a row's `column_key`s. `wanted` says what it looks for, and what to do without it.
@@ -92,11 +92,17 @@ def csv_rows(stream: BinaryIO, is_header: Callable[[Sequence[str]], bool], wante
     spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
     reader = csv.reader(text, delimiter=separator, skipinitialspace=spaced, strict=True)
     for number in count(1):
+        first = reader.line_num + 1
         try:
             row = next(reader, None)
         except csv.Error as error:
+            lines = (
+                f"lines {first} to {reader.line_num}, which are all lost"
+                if reader.line_num > first
+                else f"line {first}"
+            )
             if number > header_number:
-                yield number, InputError("bad_csv", f"it is broken ({error}); look for a stray quotation mark in it")
+                yield number, InputError("bad_csv", f"a stray quotation mark takes in {lines} ({error}); mend it")
             continue
         if row is None:
             return
@@ -112,12 +118,26 @@ def csv_rows(stream: BinaryIO, is_header: Callable[[Sequence[str]], bool], wante
             yield number, {name or f"column {i}": cell for i, (name, cell) in enumerate(padded, 1) if name or cell}
 
 
-def parquet_rows(stream: BinaryIO) -> Rows:
+def _cell(cell: Any) -> Any:
+    try:
+        return cell.as_py()
+    except (OverflowError, ValueError):  # a date that Python cannot hold, such as a database's 0000-00-00
+        return None
+
+
+def _batch_rows(batch: Any) -> list[dict[str, Any]]:
+    return [dict(zip(batch.schema.names, map(_cell, cells), strict=True)) for cells in zip(*batch.columns, strict=True)]
+
+
+def parquet_rows(stream: IO[bytes], check: Callable[[dict[bytes, bytes]], None] = lambda _: None) -> Rows:
+    """`check` is first shown the file's metadata."""
     import pyarrow
     import pyarrow.parquet
 
     try:
-        batches = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False).iter_batches(16)
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        check(file.schema_arrow.metadata or {})
+        batches = file.iter_batches(16)
+        yield from enumerate((row for batch in batches for row in _batch_rows(batch)), 1)
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise InputError("damaged", f"it is cut off or not Parquet ({first_line(error)[:80]}); copy it again") from None

@@ -1,15 +1,20 @@
 """Read the judgment in a saved web page, without the site's menus and scripts."""
 
+import email
+import email.policy
 import re
 
 from lxml import etree
 
+from gnnrr.law.operative import disposes
 from gnnrr.readers.decoding import decode_text
 from gnnrr.readers.document import Content
 from gnnrr.readers.errors import InputError
 from gnnrr.readers.flow import Flow, list_number
 
-_UNSEEN = frozenset("head script style template noscript nav aside button select textarea svg iframe dialog".split())
+_UNSEEN = frozenset(
+    "head title script style template noscript nav aside button select textarea svg iframe dialog del".split()
+)
 _BLOCKS = frozenset(
     (
         "address article blockquote caption center dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr li main ol p "
@@ -17,6 +22,9 @@ _BLOCKS = frozenset(
     ).split()
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_VERSUS = re.compile(r"\b(?:versus|vs?\.?)\s", re.IGNORECASE)
+_OF_A_JUDGMENT = re.compile(r"^\d+\. |\b(?:COURT|TRIBUNAL|ORDER|JUDGMENT|[Vv]ersus|VERSUS)\b", re.MULTILINE)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -24,7 +32,7 @@ def _is_site(element: etree._Element) -> bool:
     """A header or footer is the site's, unless it is in the page's main part or holds a heading of the case."""
     if element.tag in ("header", "footer"):
         inside = next(element.iterancestors("main", "article"), None) is not None
-        return not inside and not re.search(r"\b(?:versus|vs?\.?)\s", "".join(element.itertext())[:2000], re.IGNORECASE)
+        return not inside and not _VERSUS.search("".join(element.itertext())[:2000])
     hidden = "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style", "")))
     return hidden or element.tag in _UNSEEN or element.get("role") in ("navigation", "banner", "contentinfo")
 
@@ -60,21 +68,55 @@ def _write(root: etree._Element, flow: Flow) -> None:
                 lists[-1], numbered = (style, number + 1), True
                 flow.write(f"{list_number(number, style)}. ")
         if (text := element.text if opening else element.tail) and (opening or element is not root):
-            flow.write(text if preformatted else _SPACES.sub(" ", text))
+            flow.write_lines(text) if preformatted else flow.write(_SPACES.sub(" ", text))
             numbered &= text.isspace()
         numbered &= opening or tag != "li"
 
 
-def read_web_page(data: bytes) -> Content:
+def _text_of(element: etree._Element) -> Flow:
+    _write(element, flow := Flow())
+    return flow
+
+
+def _side_articles(root: etree._Element, length: int) -> list[etree._Element]:
+    """Where the judgment is in no article, the few short ones beside it are the site's, unless they read like it."""
+    articles = root.findall(".//article")[:20]
+    texts = [_text_of(article).content().text for article in articles]
+    if 5 * sum(map(len, texts)) > length:
+        return []
+    return [
+        one for one, text in zip(articles, texts, strict=True) if not (_OF_A_JUDGMENT.search(text) or disposes(text))
+    ]
+
+
+def _read_markup(markup: str) -> Content:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(decode_text(data, is_html=True).encode(errors="replace"), parser)
+    # A browser reads on past these, as where pages were joined into one file.
+    root = etree.fromstring(_CLOSING.sub("<p>", markup).encode(errors="replace"), parser)
     if any(entry.level == etree.ErrorLevels.FATAL for entry in parser.error_log):
         raise InputError("too_deep", "its HTML nests too deeply to be read whole; save the judgment as text or PDF")
-    flow = Flow()
-    if root is not None:
-        main = root.findall(".//main") or root.findall(".//article")
-        mostly = len(main) == 1 and 4 * len("".join(main[0].itertext())) > sum(
-            len(p.text or "") for p in root.iter("p")
-        )
-        _write(main[0] if mostly else root, flow)
-    return flow.content()
+    if root is None:
+        return Flow().content()
+    whole = _text_of(root)
+    # What a page calls its main part is the judgment only if it has most of the text, and no cause title is outside.
+    for main in [*root.findall(".//main")[:3], *root.findall(".//article")[:20]]:
+        if 3 * (part := _text_of(main)).length > 2 * whole.length:
+            text, content = whole.content().text, part.content()
+            if not _VERSUS.search(text[: max(text.find(content.text[:200]), 0)]) or _VERSUS.search(content.text[:1500]):
+                return content
+    if boxes := _side_articles(root, whole.length):
+        for article in boxes:
+            article.set("hidden", "")
+        return _text_of(root).content()
+    return whole.content()
+
+
+def read_web_page(data: bytes) -> Content:
+    return _read_markup(decode_text(data))
+
+
+def read_saved_page(data: bytes) -> Content:
+    """MHTML, as a browser saves a page in a single file."""
+    if (page := email.message_from_bytes(data, policy=email.policy.default).get_body(("html",))) is None:
+        raise InputError("damaged", "it is MHTML with no page in it; save the page again")
+    return read_web_page(page.get_payload(decode=True))  # type: ignore[arg-type]

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import TypeAlias
 
 import docx
@@ -25,6 +26,7 @@ _W = {"w": nsmap["w"]}
 _LIST_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _SIGNS = {qn("w:tab"): " ", qn("w:ptab"): " ", qn("w:noBreakHyphen"): "-"}
 _UNSEEN = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:txbxContent")}
+_RUN = qn("w:r")
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
 
@@ -47,23 +49,45 @@ class _Formats:
         self.counts: dict[str | None, dict[int, int]] = {}
         self.begun: set[tuple[str | None, int]] = set()
 
-    def get(self, paragraph: Element, path: str, attribute: str = "w:val") -> str | None:
-        value, name = _value(paragraph, f"w:pPr/{path}", attribute), _value(paragraph, "w:pPr/w:pStyle")
+    def _styled(self, name: str | None, path: str) -> Iterator[Element]:
+        """The property in a style, and in those that it is based on."""
         for _ in range(10):  # styles may be based on each other in a ring
-            if value is not None or name not in self.styles:
-                break
-            value, name = _value(self.styles[name], f"w:pPr/{path}", attribute), _value(self.styles[name], "w:basedOn")
-        return value
+            if name not in self.styles:
+                return
+            yield from self.styles[name].findall(path, _W)
+            name = _value(self.styles[name], "w:basedOn")
 
-    def is_quotation(self, paragraph: Element) -> bool:
+    def is_hidden(self, properties: Element | None, paragraph: Element) -> bool:
+        """Of a run or a paragraph's mark: by its own properties, its character style's, or its paragraph style's."""
+        own = [] if properties is None else properties.findall("w:vanish", _W)
+        styles = _value(properties, "w:rStyle"), _value(paragraph, "w:pPr/w:pStyle")
+        setting = next(chain(own, *(self._styled(name, "w:rPr/w:vanish") for name in styles)), None)
+        return setting is not None and setting.get(qn("w:val")) not in ("0", "false", "off")
+
+    def _design(self, list_id: str | None) -> str | None:
+        """A list's design may only name a list style, which has the real one."""
+        design_id = _value(self.lists.get(list_id), "w:abstractNumId")
+        if link := _value(self.designs.get(design_id), "w:numStyleLink"):
+            styled = _value(self.lists.get(_value(self.styles.get(link), "w:pPr/w:numPr/w:numId")), "w:abstractNumId")
+            linked = (name for name, design in self.designs.items() if _value(design, "w:styleLink") == link)
+            return next(linked, styled)
+        return design_id
+
+    def get(self, paragraph: Element, path: str, attribute: str = "w:val") -> str | None:
+        settings = chain(
+            paragraph.findall(f"w:pPr/{path}", _W), self._styled(_value(paragraph, "w:pPr/w:pStyle"), f"w:pPr/{path}")
+        )
+        return next((value for setting in settings if (value := setting.get(qn(attribute))) is not None), None)
+
+    def is_inset(self, paragraph: Element) -> bool:
         indents = (self.get(paragraph, "w:ind", side) or "" for side in ("w:left", "w:right"))
-        both_sides = all(indent.isdecimal() and int(indent) >= _QUOTE_INDENT for indent in indents)
-        return both_sides or "Quote" in (_value(paragraph, "w:pPr/w:pStyle") or "")
+        return all(indent.isdecimal() and int(indent) >= _QUOTE_INDENT for indent in indents)
 
     def number(self, paragraph: Element) -> str:
         list_id, depth = self.get(paragraph, "w:numPr/w:numId"), int(self.get(paragraph, "w:numPr/w:ilvl") or 0)
-        design_id = _value(self.lists.get(list_id), "w:abstractNumId")
+        design_id = self._design(list_id)
         levels = _by_id(self.designs.get(design_id), "w:lvl", "w:ilvl")
+        levels |= _by_id(self.lists.get(list_id), "w:lvlOverride/w:lvl", "w:ilvl")
         if (level := levels.get(str(depth))) is None:
             return ""
         if _value(level, "w:numFmt") == "bullet":
@@ -83,13 +107,21 @@ class _Formats:
         return re.sub(r"%(\d)", written, _value(level, "w:lvlText") or "") + " "
 
 
-def _shown(paragraph: Element) -> Iterator[Element]:
+def _shown(paragraph: Element, formats: _Formats) -> Iterator[Element]:
     walk = etree.iterwalk(paragraph, events=("start",))
     for _, element in walk:
-        if element.tag in _UNSEEN:
+        if element.tag in _UNSEEN or (element.tag == _RUN and formats.is_hidden(element.find("w:rPr", _W), paragraph)):
             walk.skip_subtree()
         else:
             yield element
+
+
+def _is_gone(paragraph: Element) -> bool:
+    """In a deleted row of a table, or in the second copy of a text box that is kept for old versions of Word."""
+    rows = paragraph.iterancestors(qn("w:tr"))
+    return next(paragraph.iterancestors(_FALLBACK), None) is not None or any(
+        r.find("w:trPr/w:del", _W) is not None for r in rows
+    )
 
 
 def _write(body: Element, parts: dict[str, Element]) -> Content:
@@ -98,25 +130,34 @@ def _write(body: Element, parts: dict[str, Element]) -> Content:
         qn(f"w:{kind}Reference"): _by_id(parts.get(f"{kind}s"), f"w:{kind}", "w:id") for kind in ("footnote", "endnote")
     }
     text_tag, breaks = qn("w:t"), (qn("w:br"), qn("w:cr"))
-    for paragraph in body.iter(qn("w:p")):
-        if next(paragraph.iterancestors(_FALLBACK), None) is not None:
-            continue  # a second copy of a text box, for old versions of Word
+    elements: list[Element] = []
+    paragraphs = [paragraph for paragraph in body.iter(qn("w:p")) if not _is_gone(paragraph)]
+    for paragraph in paragraphs:
+        elements += _shown(paragraph, formats)
+        # A paragraph whose mark is deleted or hidden runs on into the next, and has no number of its own.
+        mark = paragraph.find("w:pPr/w:rPr", _W)
+        joined = formats.is_hidden(mark, paragraph) or (mark is not None and any(part.tag in _UNSEEN for part in mark))
+        if joined and (paragraph is not paragraphs[-1] or not any(element.tag == text_tag for element in elements)):
+            continue
         start = flow.length
         flow.space("\n\n")
         flow.write(formats.number(paragraph))
-        for element in _shown(paragraph):
+        for element in elements:
             if element.tag == text_tag or element.tag in _SIGNS:
                 flow.write(_SIGNS.get(element.tag) or element.text or "")
             elif element.tag in breaks:
                 flow.space("\n")
             elif element.tag in notes and (note := notes[element.tag].pop(element.get(qn("w:id")), None)) is not None:
-                lines = ("".join(e.text or "" for e in _shown(p) if e.tag == text_tag) for p in note.iter(qn("w:p")))
+                lines = (
+                    "".join(e.text or "" for e in _shown(p, formats) if e.tag == text_tag) for p in note.iter(qn("w:p"))
+                )
                 marker = str(len(flow.footnotes) + 1)
                 flow.footnotes.append(
                     {"marker": marker, "text": " ".join(lines).strip(), "page": None, "anchor": flow.length}
                 )
-        if formats.is_quotation(paragraph):
-            flow.quote_since(start)
+        elements = []
+        if (styled := "Quote" in (_value(paragraph, "w:pPr/w:pStyle") or "")) or formats.is_inset(paragraph):
+            flow.quote_since(start, certain=styled)
     return flow.content()
 
 
@@ -124,7 +165,7 @@ def read_word(data: bytes) -> Content:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if "[Content_Types].xml" not in archive.namelist():
-                raise InputError("unsupported", "it is an archive, not a DOCX; unpack it, or save the text as DOCX")
+                raise InputError("unsupported", "it is an office file, but not a DOCX; save the text as DOCX")
             sizes = {member.filename: member.file_size for member in archive.infolist()}
         if (
             sum(sizes.values()) > MAX_UNPACKED

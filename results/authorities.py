@@ -8,7 +8,7 @@ from gnnrr.law.authorities.cases import CitedCase, find_cases
 from gnnrr.law.authorities.legislation import find_legislation
 from gnnrr.law.links.sides import LINK_TYPES
 from gnnrr.law.mentions import Mention, without_overlaps
-from gnnrr.results.types import Footnote, ResultSentence
+from gnnrr.results.types import Entity, Footnote, Precedent, ResultSentence
 from gnnrr.text.normalising import NormalText, normalise
 
 _RESOLVED = ("PROVISION", "STATUTE", "PRECEDENT", *LINK_TYPES)
@@ -55,3 +55,31 @@ def resolve_authorities(
         for case in cases
     ]
     return [Mention(a, b, m.type, m.keys) for m, (a, b) in zip(entities, offsets, strict=True)], placed
+
+
+def as_entities(mentions: Sequence[Mention], text: str) -> list[Entity]:
+    return [
+        {"start": m.start, "end": m.end, "text": text[m.start : m.end], "type": m.type, "keys": list(m.keys)}
+        for m in mentions
+    ]
+
+
+def sentences_citing(cases: Sequence[CitedCase], sentences: Sequence[ResultSentence]) -> list[list[int]]:
+    starts = [row["start"] for row in sentences]
+    return [sorted({max(bisect_right(starts, start) - 1, 0) for start, _ in case.places}) for case in cases]
+
+
+def listed(cases: Sequence[CitedCase], rows: Sequence[ResultSentence]) -> list[Precedent]:
+    """With no treatment, each at the sentence that first cites it."""
+    return [
+        {
+            "name": case.name,
+            "citations": list(case.citations.values()),
+            "key": case.key,
+            "treatment": None,
+            "confidence": None,
+            "start": rows[places[0]]["start"],
+            "end": rows[places[0]]["end"],
+        }
+        for case, places in zip(cases, sentences_citing(cases, rows), strict=True)
+    ]

@@ -17,7 +17,7 @@ _LEAST_HELD = 0.01  # a sentence's share of the holding
 _OPERATIVE = 40  # the most sentences whose phrases are read
 _NETWORK_SHARE = 0.35  # of the outcome's score; the phrases' head has the rest
 _SURE = 0.4
-# "Allowed" for a dismissed appeal is the worst thing to print, so either needs its opposite to be less likely than this.
+# "Allowed" for a dismissed appeal is the worst thing to print, so either needs its opposite to be below this.
 _OPPOSITE = 0.2
 _WON, _LOST = [OUTCOMES.index("allowed"), OUTCOMES.index("partly_allowed")], [OUTCOMES.index("dismissed")]
 _ALLOWED, _DISMISSED, _DISPOSED = (list(PHRASES).index(name) for name in ("allowed", "dismissed", "disposed"))

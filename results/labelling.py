@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +15,7 @@ from gnnrr.law.heading.case import describe_case, heading_end
 from gnnrr.law.mentions import Mention
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.features import DocumentFeatures
-from gnnrr.results.authorities import resolve_authorities
+from gnnrr.results.authorities import as_entities, resolve_authorities
 from gnnrr.results.findings import findings
 from gnnrr.results.places import locate
 from gnnrr.results.reading import Reading
@@ -70,6 +70,7 @@ class Layout:
     block_quotes: Sequence[Span] = ()
     footnotes: Sequence[Footnote] = ()
     furniture: Sequence[str] = ()
+    quotations: Sequence[Span] = ()
 
 
 @dataclass(frozen=True)
@@ -98,21 +99,28 @@ def analyse(
     convention: str = DEFAULT_CONVENTION,
 ) -> Analysis:
     """One document by itself, so that nothing else in a batch can change its last digit."""
-    text, sentences, batch = prepared.features.text, prepared.sentences, processor.collator([prepared.features])
+    features, sentences = replace(prepared.features, labels=None, marks=None), prepared.sentences
+    text, device = features.text, model.role_classifier.weight.device
     batch = {
-        name: value.to(model.device) if isinstance(value, torch.Tensor) else value for name, value in batch.items()
+        name: value.to(device) if isinstance(value, torch.Tensor) else value
+        for name, value in processor.collator([features]).items()
     }
-    outputs = model(**batch | {"convention": DEFAULT_CONVENTION}, output_hidden_states=True)
-    usual = chances = model.role_crf.marginals(outputs.logits).numpy()
-    path, roles, mentions = outputs.predictions[0], model.config.roles, outputs.mentions[0]
+    outputs = model.classify(**batch | {"convention": DEFAULT_CONVENTION})
+    usual = chances = model.role_crf.marginals(logits := outputs.logits).numpy()
     if (head := model.role_head(convention)) is not model:  # the brief always reads the default convention's roles
-        logits = head.role_classifier(outputs.hidden_states[-1]).float()
-        path = head.role_crf.best_paths(logits, batch["sentences_per_document"])[0]
+        logits = head.role_classifier(outputs.joined).float()
         chances = head.role_crf.marginals(logits).numpy()
+    (path,) = head.role_crf.best_paths(logits, batch["sentences_per_document"])
+    roles, (mentions,) = model.config.roles, outputs.mentions
 
     normal, parts = normalise(text), parts_of(text)
     places = locate(
-        text, [(sentence.start, sentence.end) for sentence in sentences], layout.block_quotes, normal, parts
+        text,
+        [(sentence.start, sentence.end) for sentence in sentences],
+        layout.block_quotes,
+        layout.quotations,
+        normal,
+        parts,
     )
     rows: list[ResultSentence] = []
     for sentence, role, own, (paragraph, quoted) in zip(sentences, path, chances.tolist(), places, strict=True):
@@ -161,10 +169,7 @@ def label_prepared(
         "text": text,
         "sentences": found.rows,
         "segments": segments_of(found.rows),
-        "entities": [
-            {"start": m.start, "end": m.end, "text": text[m.start : m.end], "type": m.type, "keys": list(m.keys)}
-            for m in found.entities
-        ],
+        "entities": as_entities(found.entities, text),
         "page_starts": list(layout.page_starts) if layout and layout.page_starts else None,
         "warnings": language_warnings(text) + _part_warnings(found.parts),
     }

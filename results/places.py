@@ -14,6 +14,7 @@ def locate(
     text: str,
     spans: Sequence[Span],
     block_quotes: Sequence[Span] = (),
+    quotations_marked: Sequence[Span] = (),
     normal: NormalText | None = None,
     parts: Sequence[Part] | None = None,
 ) -> list[tuple[str | None, bool]]:
@@ -24,7 +25,7 @@ def locate(
     normal, parts = normal or normalise(text), parts or parts_of(text)
     flat, ends = normal.flat, [end for _, end in spans]
     sentences = [flat[start:end].strip() for start, end in normal.from_original(spans).tolist()]
-    quotations = Quotations(text, spans, sentences, block_quotes)
+    quotations = Quotations(text, spans, sentences, block_quotes, quotations_marked)
     marked, numbers = quotations.flags(), dict[int, str | None]()
     edges = [*(bisect_left(ends, part.start + 1) for part in parts), len(spans)]
     for part, (first, last) in zip(parts, pairwise(edges), strict=True):

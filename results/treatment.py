@@ -16,18 +16,25 @@ _PHRASES = [
     for phrase in (
         # It does not apply.
         r"distinguish|\b(?:no|any|little) (?:\w+ )?(?:application|help|assistance|avail|relevance|bearing)\b|misplaced"
-        r"|(?:\bnot|cannot|n't|hardly) (?:\w+,? ){0,3}(?:appl(?:y|ied|icable)|help|assist|attracted|pressed into|relevant"
-        r"|come to the|(?:any )?support|advance the|enure|an authority)|inapplicable|different (?:footing|context|facts)"
-        r"|(?:peculiar|own|its) facts|facts\b[^.]{0,60}\b(?:different|distinct)|(?:is|was) not the (?:case|position|situation)",
+        r"|(?:\bnot|cannot|n't|hardly) (?:\w+,? ){0,3}(?:appl(?:y|ied|icable)|help|assist|attracted|pressed into"
+        r"|relevant"
+        r"|come to the|(?:any )?support|advance the|enure|an authority)|inapplicable|different (?:footing|context"
+        r"|facts)"
+        r"|(?:peculiar|own|its) facts|facts\b[^.]{0,60}\b(?:different|distinct)|(?:is|was) not the (?:case"
+        r"|position|situation)",
         # It is wrong.
-        r"over-?rul|per incuriam|(?:not|longer) (?:\w+ ){0,3}(?:good|correct|right) (?:law|view|precedent)|wrongly decided"
+        r"over-?rul|per incuriam|(?:not|longer) (?:\w+ ){0,3}(?:good|correct|right) (?:law|view|precedent)"
+        r"|wrongly decided"
         r"|(?:unable to|do not|cannot) (?:agree|subscribe|approve)|disagree|dissent from|doubt(?:ed)? the correct",
         # It is contrasted with this case.
-        r"\b(?:in that case|in the said (?:case|decision|judgment)|that was a case|was a case (?:where|of|in)|therein)\b",
+        r"\b(?:in that case|in the said (?:case|decision|judgment)|that was a case|was a case (?:where|of|in)"
+        r"|therein)\b",
         r"\b(?:however|but|whereas|unlike)\b[^.]{0,60}\b(?:present|instant|this|at hand|here)\b|^\W*(?:however|here)\b",
         # It is followed.
-        r"squarely|\b(?:covered|fortified|supported|bound) by|respectful(?:ly)? agree|\b(?:applying|following|in (?:view"
-        r"|the light|light|terms) of) the (?:\w+ ){0,2}(?:law|ratio|principles?|decisions?|judgments?|dictum)|well.settled",
+        r"squarely|\b(?:covered|fortified|supported|bound) by|respectful(?:ly)? agree|\b(?:applying|following|in "
+        r"(?:view"
+        r"|the light|light|terms) of) the (?:\w+ ){0,2}(?:law|ratio|principles?|decisions?|judgments?|dictum)"
+        r"|well.settled",
         r"\b(?:held|observed|laid down|reiterated|opined|summari[sz]ed|explained)\b|as (?:under|follows)",
         # A party relies on it.
         r"\b(?:reli(?:ed|es|ance)|relying|cited|pressed|attention)\b",

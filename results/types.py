@@ -90,6 +90,7 @@ class Result(TypedDict, total=False):
     sha256: str
     model: str
     software: str
+    role_set: list[str]  # the model's, only if it is not ours
     meta: dict[str, Any]
     case: Case
     outcome: Outcome | None

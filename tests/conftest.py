@@ -19,6 +19,16 @@ settings.load_profile("seeded")
 os.environ.pop("FORCE_COLOR", None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The tiny models must not push the user's out of the cache."""
+    folder = str(tmp_path_factory.mktemp("assets"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ASSETS_CACHE", folder)
+        patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", folder)
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     """The public corpora and court files, which are not part of the project."""
@@ -88,6 +98,12 @@ def train(run_main, tmp_path):
 
 
 @pytest.fixture
+def tesseract():
+    if not shutil.which("tesseract"):
+        pytest.skip("no Tesseract on the PATH")
+
+
+@pytest.fixture
 def browser():
     from playwright.sync_api import sync_playwright
 
@@ -95,6 +111,23 @@ def browser():
         pytest.skip("no Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a file. It may ask for nothing else, and may give no error, such as a script that its policy refuses."""
+    problems = []
+
+    def open_file(file, **options):
+        page = browser.new_page(**options)
+        page.on("request", lambda sent: sent.is_navigation_request() or problems.append(sent.url))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.goto(file.as_uri())
+        return page
+
+    yield open_file
+    assert problems == []
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ LEADING = _words("""
     dy spl prl pr chh capt col lt maj gen brig insp supdt const v vs v/s viz i.e e.g cf u/s u/ss u/sec u/r u/o u/art r/w
     s/o d/o w/o r/o c/o w.e.f w.r.t dt dtd rs re no nos no(s sl sy ss sec secs art arts cl cls sub-s sub-sec sub-cl r rr
     ex exs exh exhs exb ext exts exbt ann annx para paras pp pg vol ch chap sch crl cri cr misc mis civ supp suppl supl
-    approx qr regd sr jr addl asst astt
+    approx qr regd sr jr addl asst astt kr kmr pd prop sau thiru tmt selvi fr revd thr tr
 """)
 
 # These may end a sentence, and do when the next word is one that opens sentences.
@@ -20,6 +20,7 @@ AMBIGUOUS = _words("""
     jj cj ed edn ibid id op cit al app appl petn pet resp rev ref reg regn ord notfn proc evi cas rep ca ker mad bom cal
     del guj raj pat kar kant ori punj nag lah hyd mys jan feb mar apr jun jul aug sep sept oct nov dec hrs kg kgs gm gms
     sq ft mtr mtrs cm mm ml acs tq vill ps pw pws dw dws cw mo mos hc pc lj ll
+    divn div ad mktg coop co-op dn jn stn rly mpl exec retd teh tal tk opp lrs constn
 """)
 
 OPENERS = _words("""

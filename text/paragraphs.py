@@ -14,6 +14,17 @@ _NUMBER = re.compile(
     r"(?P<close> ?\.(?!\d)|[)\]]\.?|(?= [A-Z\"][a-z ]))\s?(?=[^\d\s]|\d{1,2}[^\d.]|$)"
 )
 _INTRODUCES_LIST = re.compile(r"[a-z] ?(?::|:? ?-+)$")
+# The questions of the reporter's form, and a party in a cause title, are numbered too.
+_FORM = re.compile(
+    r"\W*\d\W*(?:whether\b.{0,80}\b(?:report(?:ers?|able|ing|ed)|speaking|reasoned|fair copy|digest|circulated"
+    r"|interpretation of the"
+    r" constitution|lordships)\b|to be referred to the reporter)",
+    re.IGNORECASE,
+)
+_VERB = re.compile(r"\b(?:is|are|was|were|ha[sd]|have|that|heard|granted|we|i|it|shall|[a-z]{3,}ed)\b", re.IGNORECASE)
+_SIDE = re.compile(
+    r"(?:\.{2}|^\W*|- )(?:appell?ant|petitioner|applicant|respondent|defendant|opposite part)[\w()/]{0,5}\W*$", re.I
+)
 _JUDGE = re.compile(r"\b(?:C\.? ?)?J\.?(?:I\.?)?\W{0,3}(?:\(\w+\))?\W{0,2}$")
 
 # What a chain pays, against 1 for each plain paragraph in it.
@@ -81,6 +92,21 @@ def _best_chain(sentences: Sequence[str], numbers: dict[int, re.Match[str]], quo
 def find_paragraphs(sentences: Sequence[str], quoted: Sequence[bool]) -> dict[int, str]:
     """The index of each normalised sentence that opens one of the court's paragraphs, and that paragraph's number."""
     numbers = {index: match for index, sentence in enumerate(sentences) if (match := _NUMBER.match(sentence))}
+    side = max(
+        (index for index, text in enumerate(sentences[: len(sentences) // 2 + 5]) if _SIDE.search(text[-60:])),
+        default=-1,
+    )
+    numbers = {
+        index: number
+        for index, number in numbers.items()
+        if not _FORM.match(sentences[index])
+        and (
+            index > side
+            or _VERB.search(
+                re.sub(r"(?i)\b(?:aged|limited|united|represented|registered|deceased)\b", "", sentences[index])
+            )
+        )
+    }
     leading = {i: number for i, number in numbers.items() if number["minor"] in ("", ".1", ".0")}
     chain = _best_chain(sentences, leading, quoted)
     if not chain:

@@ -15,7 +15,9 @@ _QUOTED_SHARE = 0.6
 _MARK = re.compile('[“”"]')
 _INTRODUCTION = re.compile(
     r"\b(?:held|observ(?:ed|ing|ations?)|opined|reads?|reproduced?|extract(?:ed|s)?|quoted?|provides|runs|laid down"
-    r"|(?:has|had|have|it was|it is) (?:said|stated))\b[^.:]{0,100}(?::|(?:under|follows|below|thus)) ?-{0,3}$"
+    r"|(?:has|had|have|it was|it is) (?:said|stated)|holds|observes|lays down|states|says|ruled|rules|explained"
+    r"|reiterated|summari[sz]ed)\b[^.:]{0,100}(?::|(?:under|follows|below|thus),?) ?-{0,3}$"
+    r"|\b(?:holds|held|lays down|laid down|observe[sd]|opine[sd]|states|says|ruled)(?: that)? ?(?:,|-+)$"
 )
 _OWN_WORDS = re.compile(r"\b(?:[Ww]e|I) (?:\w+,? ){0,3}(?:hold|direct|order|conclude)\b|\bit is (?:\w+ )?held\b", re.I)
 _ITEM = re.compile(r"\(\w{1,4}\)|\w{1,3}[.)] |Provided\b|Explanation\b|[xX*.]{3}")
@@ -30,10 +32,21 @@ def _opens(text: str, position: int, inside: bool) -> bool:
 
 
 class Quotations:
-    """`spans` are the sentences of `text`, and `sentences` the same normalised. `blocks` are set off by layout."""
+    """`spans` are the sentences of `text`, and `sentences` the same normalised.
 
-    def __init__(self, text: str, spans: Sequence[Span], sentences: Sequence[str], blocks: Sequence[Span]) -> None:
-        self.text, self.sentences, self.blocks = text, sentences, sorted(blocks)
+    `blocks` are set off by layout, as a court's own directions may be too. `marked` are quotations by their markup.
+    With neither, `flags()` is a cue of `rules_version` 1, and may not change.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        spans: Sequence[Span],
+        sentences: Sequence[str],
+        blocks: Sequence[Span],
+        marked: Sequence[Span] = (),
+    ) -> None:
+        self.text, self.sentences, self.blocks, self.marked = text, sentences, sorted(blocks), marked
         self.spans = [
             (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())) for start, end in spans
         ]
@@ -46,7 +59,7 @@ class Quotations:
         fences = sorted([*(self.spans[index][0] for index in paragraphs or ()), len(self.text)])
         pairs = dict(self._pairs(fences))
         depth = np.zeros(len(self.text) + 1, dtype=np.int32)
-        for start, end in [*pairs.items(), *self._passages(pairs, fences, guess=paragraphs is not None)]:
+        for start, end in [*pairs.items(), *self.marked, *self._passages(pairs, fences, guess=paragraphs is not None)]:
             depth[start] += 1
             depth[end] -= 1
         covered = np.concatenate([[0], np.cumsum(depth.cumsum() > 0)])

@@ -17,15 +17,21 @@ _WRAPPED_LINE = 40
 _BREAK = re.compile(f"[{LINE_BREAK}{BLANK_LINE}]")
 # The last two are gaps of no width, after the judge's name in old reports: "BOSE J.--The main question".
 _GAP = re.compile(rf"[{LINE_BREAK}{BLANK_LINE}]|(?<=[.?!:;।\"')\]TRS-]) |(?:(?<=J\.-)|(?<=J\.--))(?=[A-Z][a-z])")
-_STOP = re.compile(r"(?P<word>[^\s(\[\"]*?) ?(?P<mark>[.?!।]+)(?P<closers>(?: ?\"|[')\]]){0,4})$")
+_STOP = re.compile(r"(?P<word>[^\s(\[\"]*?) ?(?P<mark>[.?!।]+)(?P<closers>(?: ?\"|[')\]]){0,4})(?:\[\d{1,3}\])?$")
 _COLON = re.compile(r"(?:: ?-{0,3}|(?:under|follows|below|thus) ?-+)$")
 _ITEM = r"(?:\d{1,3}(?:(?:\.\d{1,2}){0,3}|-?[A-Z]{1,3})|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
-_MARKER = rf"(?:\(?{_ITEM}[)\]]\.?|{_ITEM} ?\.|\[\d{{1,3}}\]|\d{{1,3}}(?:\.\d{{1,2}}){{1,3}}|•)"
+_MARKER = rf"(?:\(?{_ITEM}[)\]]\.?|{_ITEM} ?\.|\[\d{{1,3}}\]\.?|\d{{1,3}}(?:\.\d{{1,2}}){{1,3}}|•)"
 _ONLY_MARKERS = re.compile(rf"[\"']? ?(?:{_MARKER}\s?){{1,3}}")
 _NEW_ITEM = re.compile(rf"[\"']?(?:{_MARKER}\s|•)")
 _NEW_PARAGRAPH = re.compile(
-    r"[\"']?(?:\d{1,3}(?:\.\d{1,2}){0,3} ?[.)\]]|\d{1,3}(?:\.\d{1,2}){1,3}|\[\d{1,3}\])\s?[\"'(]?[A-Z]"
+    r"[\"']?(?:\d{1,3}(?:\.\d{1,2}){0,3} ?[.)\]]|\d{1,3}(?:\.\d{1,2}){1,3}|\[\d{1,3}\]\.?)\s?[\"'(]?[A-Z]"
 )
+_BARE_PARAGRAPH = re.compile(r"\d{1,3} [A-Z](?:[a-z]+ [a-zA-Z]| [a-z])")
+_ROMAN_ITEM = re.compile(r"\(?(?:[ivx]{1,5}|[a-h])[.)] [A-Z]")
+_LEADS_TO_QUOTATION = re.compile(
+    r"\b(?:holds|held|down|observe[sd]|opine[sd]|states|says|ruled|under|follows|thus)(?: that)?,$"
+)
+_DOTS = re.compile(r"\.(?: ?\.)*(?:\s|$)")
 _FIRST_WORD = re.compile(r"[\"'(\[. ]{0,8}(?P<word>[^\W_]+)(?P<dot>\.)?")
 _INITIALS = re.compile(r"(?:.*[^a-z])?[a-z]|.*[a-z]\.[a-z]{1,4}")
 _TITLE = "|".join(" ?".join(word) for word in ("JUDGMENT", "JUDGEMENT", "ORDER"))
@@ -69,7 +75,7 @@ def _ends_at_stop(stop: re.Match[str], gap: str, after: str) -> bool:
     if first.isdigit():
         return (
             gap == BLANK_LINE
-            or bool(_NEW_ITEM.match(after))
+            or bool(_NEW_ITEM.match(after) or (gap != " " and _BARE_PARAGRAPH.match(after)))
             or (len(word) > 4 and word.isalpha() and after[0].isdigit())
         )
     return not first.islower() or (after[0] == "(" and bool(_NEW_ITEM.match(after)))
@@ -79,6 +85,8 @@ def _ends_at_line(before: str, line: str, gap: str, after: str, next_line: str) 
     """A line that has no stop ends a sentence in a cause title, a heading or a list."""
     last_word = line.rpartition(" ")[2]
     if _NEW_ITEM.match(after) and (after[0] == "•" or re.search(r"(?:[;:]|[;,] ?(?:and|or),?)$", before)):
+        return True
+    if _ROMAN_ITEM.match(after) and _ROMAN_ITEM.match(line) and last_word not in CONNECTIVES:
         return True
     if last_word in CONNECTIVES or last_word.lower() in ("section", "rule", "article") or after[0].islower():
         return False
@@ -100,7 +108,7 @@ def _ends_at_line(before: str, line: str, gap: str, after: str, next_line: str) 
 
 def _ends_sentence(before: str, gap: str, after: str) -> bool:
     """`before` is the end of the sentence so far, and `after` the text that follows the gap."""
-    if _ONLY_MARKERS.fullmatch(before) or before == '"':
+    if _ONLY_MARKERS.fullmatch(before) or before == '"' or (gap == " " and _DOTS.match(after)):
         return False
     line, next_line = _BREAK.split(before)[-1], _BREAK.split(after, 1)[0]
     if gap != " ":
@@ -111,10 +119,14 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
         return True
     if _RUN_IN.search(before[-20:]) and (_NEW_PARAGRAPH.match(after) or _opens_sentence(after)):
         return True
+    if gap == BLANK_LINE and before.endswith(",") and _LEADS_TO_QUOTATION.search(before) and not after[0].islower():
+        return True
     if _COLON.search(before[-12:]):
         if after[0] in "\"'" or _NEW_ITEM.match(after):
             return not _is_capitals(line) or gap == BLANK_LINE
         return gap != " " and before.count(" ") >= 2 and not _is_capitals(before) and not after[0].islower()
+    if gap == " " and before.endswith(" . ."):
+        return _opens_sentence(after) or bool(_NEW_PARAGRAPH.match(after))
     if stop := _STOP.search(before[-30:]):
         return _ends_at_stop(stop, gap, after)
     if gap == " ":

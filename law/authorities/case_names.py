@@ -10,13 +10,15 @@ from gnnrr.text.abbreviations import AMBIGUOUS, LEADING, OPENERS
 from gnnrr.text.normalising import BLANK_LINE, Span
 
 VERSUS = re.compile(
-    r"(?=[-vV])(?:- ?(?i:versus|vs?\.?) ?-|(?<![A-Za-z])(?:(?i:versus|v/s\.?|vs\.?)|(?<![(;:\u2029])(?<![;:] )v(?:\.|(?=\s))"
+    r"(?=[-vV])(?:- ?(?i:versus|vs?\.?) ?-|(?<![A-Za-z])(?:(?i:versus|v/s\.?|vs\.?)|(?<![(;:\u2029])(?<![;:] )v"
+    r"(?:\.|(?=\s))"
     r"|(?:(?<=rs\.\s)(?<!Mrs\.\s)|(?<=nr\.\s)|(?<=td\.\s)|(?<=thers\s)|(?<=other\s))V\.?(?=\s)"
     r"|(?<=[a-z]\s)V\.?(?=\s(?:State|Union|The)\b))(?![a-z]))"
 )
 _TOKEN = re.compile(r"[^\s,;:\[\]\"]+|[,;:\[\]\"]|\u2029")
 _INSIDE = frozenset(
-    "of and & the for to through thr. tr. by alias @ de d' its his legal heirs wd/o , - others another ors ors. anr anr. etc. etc "
+    "of and & the for to through thr. tr. by alias @ de d' its his legal heirs wd/o , - others another ors ors. "
+    "anr anr. etc. etc "
     "dead deceased since lrs lrs. rep. represented s/o w/o d/o".split()
 )
 _MAY_END = frozenset("others another ors ors. anr anr. etc. etc lrs lrs.".split())
@@ -26,8 +28,10 @@ _LEADS = OPENERS - _INSIDE - {"a", "i", "one", "no"} | frozenset(
 )
 _LIST_MARK = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)](?=\s|[A-Z]|$)")
 _PROCEEDING = re.compile(
-    r"\(?(?i:(?:[DS]\.?B\.? |civil |criminal |crl\.? |special |first |bail |writ |misc\.? )+(?:appeal|petition|application|revision)"
-    r"|nos?\b\.? ?\d|[a-z.()]{2,12}\s?nos?\b\.? ?\d|(?:reported|decided|dated|case|represented|rep)\b)|(?:AIR|ILR|MANU)\b"
+    r"\(?(?i:(?:[DS]\.?B\.? |civil |criminal |crl\.? |special |first |bail |writ |misc\.? )+(?:appeal|petition"
+    r"|application|revision)"
+    r"|nos?\b\.? ?\d|[a-z.()]{2,12}\s?nos?\b\.? ?\d|(?:reported|decided|dated|case|represented|rep)\b)|(?:AIR|ILR"
+    r"|MANU)\b"
 )
 _FILLERS = frozenset(
     "m s ms messrs mr mrs dr sri shri sh smt the and of ors anr others other another etc ltd limited pvt private p co "
@@ -176,7 +180,8 @@ class NamedCase:
 
 
 _BEFORE_CITATION = re.compile(
-    r"(?:[\s,;:=(\[{\"'.&-]|\b(?:and|as|which is|since|reported|rep\.|in|at|as|see|vide|case|\d{1,2}(?=,))\b|[)\]](?=\s?[,:;=(\[])){0,16}",
+    r"(?:[\s,;:=(\[{\"'.&-]|\b(?:and|as|which is|since|reported|rep\.|in|at|as|see|vide|case|\d{1,2}(?=,))\b"
+    r"|[)\]](?=\s?[,:;=(\[])){0,16}",
     re.IGNORECASE,
 )
 _BEFORE_NAME = re.compile(r"[\s,:)\]-]{0,3}(?:[(\[]|(?:titled(?: as)?|in(?: the (?:case|matter) of)?)\s)?[\s\"']{0,2}")

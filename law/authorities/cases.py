@@ -23,7 +23,8 @@ _CAPITAL = re.compile(r"(?<![\w.'])[A-Z]")
 _IN_RE = re.compile(r"\bIn [Rr]e\b|\bR[Ee] ?:")
 _DESIGNATION = re.compile(r"(?:\.{2}|-|\n) ?(?:appellant|petitioner|respondent|applicant|opposite part)", re.I)
 _UNDER_APPEAL = re.compile(
-    r"\b(?:impugned|challeng\w+|assail\w+|directed against|aris\w+ (?:out of|from))\b(?:(?![a-z]{3}\. [A-Z]|reli|held)[^;]){0,220}$"
+    r"\b(?:impugned|challeng\w+|assail\w+|directed against|aris\w+ (?:out of|from))\b(?:(?![a-z]{3}\. [A-Z]|reli"
+    r"|held)[^;]){0,220}$"
 )
 _CANDIDATES = 20
 # A footnote's mark may follow a case's name after "& Ors." or a comma.
@@ -124,9 +125,9 @@ def _short_names(flat: str, register: _Register, own: Sequence[Party]) -> Iterat
                 register.add(f"{flat[starts[0] : run.end()]}'s case", citations, (starts[0], run.end()))
     for match in _NAME_AFTER.finditer(flat):  # "In Bhajan Lal, the Court held"
         name = match[1].rstrip(".")
-        if len(telling(party_words(name))) and party_words(name) not in own and len(party_words(name)) > 1:
-            if case := register.by_short_name(name, whole=True):
-                yield (match.start(1), match.start(1) + len(name)), case
+        is_telling = telling(words := party_words(name)) and words not in own and len(words) > 1
+        if is_telling and (case := register.by_short_name(name, whole=True)):
+            yield (match.start(1), match.start(1) + len(name)), case
 
 
 def _without_versus(flat: str, mention: Mention, register: _Register) -> CitedCase | None:

@@ -15,9 +15,12 @@ _MORE = rf"(?: ?{_NOT_A_REPORT}(?:[A-Z&][A-Za-z.&]{{0,9}}|\([A-Za-z.& ]{{1,9}}\)
 _REPORT = rf"{_NOT_A_REPORT}{_FIRST}{_MORE}"
 _PAGE = r",? ?(?:(?:[Pp]age|p\.) ?)?\d{1,6}\b(?![./]\d| of \d)(?: ?\((?:[A-Z][A-Za-z]{0,4}\.?){1,3}\))?"
 CITATION = re.compile(
-    rf"(?<![\w./])(?=[\d(\[AIJVXM])(?:MANU/\w{{2,4}}/\d{{1,5}}/{_YEAR}|20\d\d ?: ?[A-Z]{{2,8}}(?:-[A-Z]{{1,5}})? ?: ?\d{{1,7}}(?:-[DF]B)?"
-    rf"|(?:A\.? ?I\.? ?R|I\.? ?L\.? ?R|J\.?T)\.? ?{_IN_BRACKETS},? ?(?:{_VOLUME} ?)?[A-Z][A-Za-z.&]{{0,11}}{_MORE}{_PAGE}"
-    rf"|(?:(?:\d{{1,3}}|[IVX]{{1,4}}) (?=\())?{_IN_BRACKETS}[ -]?{_SUPPLEMENT}?(?:{_VOLUME}[ -]?)?{_SUPPLEMENT}?{_REPORT}-?{_PAGE}"
+    rf"(?<![\w./])(?=[\d(\[AIJVXM])(?:MANU/\w{{2,4}}/\d{{1,5}}/{_YEAR}|20\d\d ?: ?[A-Z]{{2,8}}"
+    rf"(?:-[A-Z]{{1,5}})? ?: ?\d{{1,7}}(?:-[DF]B)?"
+    rf"|(?:A\.? ?I\.? ?R|I\.? ?L\.? ?R|J\.?T)\.? ?{_IN_BRACKETS},? ?"
+    rf"(?:{_VOLUME} ?)?[A-Z][A-Za-z.&]{{0,11}}{_MORE}{_PAGE}"
+    rf"|(?:(?:\d{{1,3}}|[IVX]{{1,4}}) (?=\())?{_IN_BRACKETS}[ -]?{_SUPPLEMENT}?"
+    rf"(?:{_VOLUME}[ -]?)?{_SUPPLEMENT}?{_REPORT}-?{_PAGE}"
     rf"|\d{{1,3}} (?:I\.?T\.?R|S\.?T\.?C|E\.?L\.?T|I\.?T\.?D|I\.?A|U\.?S)\.?{_PAGE})"
 )
 _FULL_NAMES = {"supremecourtcases": "scc", "supremecourtreports": "scr", "supremecourt": "sc", "suppl": "supp"}

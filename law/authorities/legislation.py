@@ -93,9 +93,9 @@ def _state(flat: str, provisions: list[_Provision], mentions: Sequence[Mention],
             own.foreign = not generic and bool(_OF_SOMETHING.match(flat, own.end, reach))
     for own in provisions:  # "IPC Section 302"
         before = bisect_left(starts, own.start) - 1
-        if before >= 0 and before not in claimed and not (own.title or own.generic or own.foreign):
-            if flat[mentions[before].end : own.start][:3] in (" ", ", "):
-                own.title, own.joined = statutes.keys[before], True
+        is_open = before >= 0 and before not in claimed and not (own.title or own.generic or own.foreign)
+        if is_open and flat[mentions[before].end : min(own.start, mentions[before].end + 3)] in (" ", ", "):
+            own.title, own.joined = statutes.keys[before], True
 
 
 class _Evidence:

@@ -5,7 +5,10 @@ import re
 # Every repetition is bounded, which keeps each search linear.
 _LETTERS = r"(?:-?[A-Z]{1,3}\b|- [A-Z]{1,2}\b| -[A-Z]\b| [A-H]\b(?![.']?[A-Za-z]|\.? [A-Z]\.)|-?[a-h]\b)"
 _CODE = r"(?!-? ?(?:IPC|CPC|BNS|BSA|IBC|NI|MV|PC|ID|DP|IT|I\.P|C\.P)\b)"
-_NUMBER = rf"\d{{1,4}}(?:{_CODE}{_LETTERS})?(?: ?\( ?[\w-]{{1,5}} ?\)){{0,4}}(?!\d|[./]\d\d?[./]\d{{2}}|\.\d|(?:st|nd|rd|th)\b)"
+_NUMBER = (
+    rf"\d{{1,4}}(?:{_CODE}{_LETTERS})?(?: ?\( ?[\w-]{{1,5}} ?\)){{0,4}}(?!\d|[./]\d\d?[./]\d{{2}}|\.\d|(?:st|nd|rd"
+    r"|th)\b)"
+)
 _JOINT = r"(?: ?[,/] ?|,? (?:and|&|or|to|read with|r/w\.?|and/or) |-(?=\d))"
 _NUMBERS = rf"{_NUMBER}(?:{_JOINT}(?!(?:18|19|20)\d\d\b){_NUMBER}){{0,20}}"
 _PLURAL = r"(?:s|\(s\)|/s)?"
@@ -13,7 +16,8 @@ PROVISION = re.compile(
     rf"(?<![\w.'])(?=[SsUuAaRrOo])(?:(?i:order|o\.) ?(?P<order>\d{{1,2}}|(?i:[ivxl]{{1,7}}))(?P<order_letter>-?A)?,? "
     rf"(?i:rule{_PLURAL}|rr?\.?)|(?P<Section>(?i:section{_PLURAL}|secs?\.?|(?<=u/)ss?\.?|ss?\.))"
     rf"|(?P<Article>(?i:article{_PLURAL}|arts?\.))|(?P<Rule>(?i:rule{_PLURAL}))"
-    rf"|(?P<Regulation>(?i:regulation{_PLURAL})))(?<![-a-z]section)(?<!sub section)(?<!-rule)[ -]{{0,2}}(?P<numbers>{_NUMBERS})"
+    rf"|(?P<Regulation>(?i:regulation{_PLURAL})))(?<![-a-z]section)(?<!sub section)(?<!-rule)"
+    rf"[ -]{{0,2}}(?P<numbers>{_NUMBERS})"
 )
 _ONE = re.compile(rf"(?P<joint> to |-)?(?P<digits>\d+)(?P<letters>{_CODE}{_LETTERS})?(?P<clauses>(?: ?\([^)]*\))*)")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}

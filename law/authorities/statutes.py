@@ -32,7 +32,10 @@ _LEAD = re.compile(
 )
 _OPEN = r"[\"']{0,2}(?:[Tt]he |this )?[\"']{0,2}"
 _SHORT = rf"{_OPEN}(?P<name>(?:said )?[A-Z0-9][\w.,&/ -]{{1,40}}?)"
-_SHORTLY = r"(?i:here ?in ?-?after|hence ?forth|(?:for|in) (?:short|brief)|for (?:the sake of )?(?:brevity|convenience)|shortly)"
+_SHORTLY = (
+    r"(?i:here ?in ?-?after|hence ?forth|(?:for|in) (?:short|brief)|for (?:the sake of )?(?:brevity|convenience)"
+    r"|shortly)"
+)
 _CALLED = r"(?:[ ,]{1,2}[a-z][a-z ,]{0,40}?)?[ ,:-]{0,3}"
 _DEFINITION = re.compile(
     rf"{_YEAR}(?: ?\([\w. ]{{0,20}} of \d{{4}}\))?(?:,? as amended[\w ]{{0,25}})?[,.]? ?"
@@ -60,9 +63,9 @@ def _named_by_pattern(flat: str) -> Iterator[Mention]:
 def _trimmed(flat: str, mention: Mention) -> Mention:
     """A tagger may run on into the brackets that define the name."""
     kind = _KIND_WORD.search(flat, mention.start, mention.end)
-    if kind and flat[kind.end() : mention.end].lstrip(" ,").startswith(("(", "[")):
-        if not re.search(rf"\) ?(?:{_KIND})", flat[kind.end() : mention.end]):
-            return Mention(mention.start, kind.end(), "STATUTE")
+    rest = flat[kind.end() : mention.end] if kind else ""
+    if kind and rest.lstrip(" ,").startswith(("(", "[")) and not re.search(rf"\) ?(?:{_KIND})", rest):
+        return Mention(mention.start, kind.end(), "STATUTE")
     return mention
 
 

@@ -17,13 +17,19 @@ _NEUTRAL = re.compile(
 # An appeal that has no number yet goes by that of its petition for leave.
 _SPECIAL_LEAVE = re.compile(r"((?i:S\.? ?L\.? ?P|special leave)[^\d\n]{0,40}\d[\d &,-]{0,20}(?:/|(?i:of)\s)\d{4})")
 _NOT_PROSE = re.compile(
-    r"\b(?:[swdr]/o|aged|resident of|whether|for (?:the )?(?:appell|petition|respond)\w+\W*$)|\.{3}|\b\d{6}\b", re.I
+    r"\b(?:[swdr]/o|aged|resident of|whether|for (?:the )?(?:appell|petition|respond)\w+\W*$)|\.{3}|\b\d{6}\b"
+    r"|\b(?:called|coming) on for\b",
+    re.IGNORECASE,
 )
+# The registry's form has a sentence or two of its own.
+_RECORD_FORM = re.compile(r".{0,300}RECORD\s+OF\s+PROCEEDINGS.{0,15000}?(?=UPON\s+hearing)", re.DOTALL)
 _VERB = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b")
 
 
 def heading_end(text: str, sentences: Sequence[Mapping[str, Any]]) -> int:
     """Where the cause title ends: at the first sentence of prose."""
+    if form := _RECORD_FORM.match(text):
+        return form.end()
     for row in sentences:
         words, plain = row["text"], sum(word.islower() for word in row["text"].split())
         told = row["role"] not in ("PREAMBLE", "NONE")

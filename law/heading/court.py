@@ -13,19 +13,25 @@ _BODY = r"(?i:tribunal|commission|forum|authority for advance ruling|appellate b
 _COURT = re.compile(
     r"(?:^[^A-Za-z\n]{0,6}|(?<=\d )|(?<=[a-z] )(?=[A-Z]{5}))(?:(?i:in|before)\s)?(?i:the\s)?(?i:hon'?ble\s)?(?P<name>"
     r"(?i:supreme\scourt\sof\sindia)"
-    rf"|(?i:high\scourt)(?=\s(?i:of|at|for)\s){_PLACE}|(?:{_WORD} (?:(?i:and|&) )?){{1,4}}(?i:high court)(?: (?i:at) {_WORD})?"
-    rf"|(?:{_WORD}(?: (?:(?i:and|&|of|for) )?|\n(?=(?i:consumer|disputes|redressal|commission|tribunal|appellate)\b))){{1,9}}"
+    rf"|(?i:high\scourt)(?=\s(?i:of|at|for)\s){_PLACE}|(?:{_WORD} (?:(?i:and|&) )?){{1,4}}(?i:high court)"
+    rf"(?: (?i:at) {_WORD})?"
+    rf"|(?:{_WORD}(?: (?:(?i:and|&|of|for) )?|\n(?=(?i:consumer|disputes|redressal|commission|tribunal"
+    rf"|appellate)\b))){{1,9}}"
     rf"{_BODY}\b,?{_PLACE}|(?i:court of)(?: (?i:the))?{_PLACE})",
     re.M,
 )
 _REPORTED_BY_THE_SUPREME_COURT = re.compile(r"\d ?INSC ?\d|\] ?\d{0,2} ?S\.C\.R\. \d")
 _TYPE_OF_CASE = re.compile(r"(?:(?:R/)?[A-Z(][A-Za-z.()&/'-]*\s?|(?:for|of|from|to) ){1,8}$")
 _NOT_ITS_TYPE = re.compile(
-    r"(?s).*(?:\b(?i:jurisdiction(?! case)|india|side|bench|delhi|reportable|case ?:-?)(?!\w)\)?|[a-z]{3}\.\s(?=[A-Z]\w+ [A-Z]))\s*"
+    r"(?s).*(?:\b(?i:jurisdiction(?! case)|india|side|bench|delhi|reportable|case ?:-?)(?!\w)\)?"
+    r"|[a-z]{3}\.\s(?=[A-Z]\w+ [A-Z]))\s*"
 )
 _NOT_A_CASE = re.compile(r"\b(?:act|rules|fir|crime|p\.?s|police|citation|form|insc|scc|air|diary|nc)\b", re.I)
 
-_NAME = r"(?:[A-Z]\.? ?){0,4}[A-Z][A-Za-z'-]+(?:[ .]{1,2}(?!J\b|JJ\b|C\.?J|(?i:and|the|hon|judge|chief|presid\w+|member|judicial|technical)\b)[A-Z][A-Za-z'-]*){0,4}\b"
+_NAME = (
+    r"(?:[A-Z]\.? ?){0,4}[A-Z][A-Za-z'-]+(?:[ .]{1,2}(?!J\b|JJ\b|C\.?J|(?i:and|the|hon|judge|chief|presid\w+"
+    r"|member|judicial|technical)\b)[A-Z][A-Za-z'-]*){0,4}\b"
+)
 _TITLES = r"(?:(?i:mr|mrs|ms|dr|sh|sh?ri|smt|kumari|the|hon'?(?:oura)?ble|chief|acting)\b\.?\s?)*"
 _JUDGES = [
     re.compile(rf"(?i:justice)[\s.:]{{1,2}}{_TITLES}(?P<name>{_NAME})"),
@@ -34,11 +40,13 @@ _JUDGES = [
     ),
     re.compile(rf"\.{{3}} ?,? ?(?:J|CJI?)\b\.?\s?[(\[]? ?{_TITLES}(?P<name>{_NAME})"),
     re.compile(
-        rf"(?:^|[(\[]|, |:-? ?| and | & ){_TITLES}(?P<name>{_NAME})\*?(?=(?:(?:,| and| &) {_NAME}\*?){{0,8}},? ?(?:JJ?|C\.?J\.?I?)\b)",
+        rf"(?:^|[(\[]|, |:-? ?| and | & ){_TITLES}(?P<name>{_NAME})\*?(?=(?:(?:,| and| &) {_NAME}\*?){{0,8}},? ?"
+        r"(?:JJ?|C\.?J\.?I?)\b)",
         re.M,
     ),
     re.compile(
-        rf"^\(?{_TITLES}(?P<name>{_NAME}) ?\)?[\n,] ?\(?(?i:judge|(?:judicial |technical |presiding )?member|president)\b",
+        rf"^\(?{_TITLES}(?P<name>{_NAME}) ?\)?[\n,] ?\(?(?i:judge|(?:judicial |technical |presiding )?member"
+        r"|president)\b",
         re.M,
     ),
 ]
@@ -98,8 +106,8 @@ def find_judges(head: str, tail: str) -> list[str]:
     judges: dict[frozenset[str], str] = {}
     for _, name in sorted(found):
         words = party_words(name) - {"justice", "judgment", "order", "sd"}
-        if words and not re.search(r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india)\b", name):
-            if not any(words <= other or (other <= words and len(other) > 1) for other in judges):
-                judges = {other: known for other, known in judges.items() if not other <= words}  # a surname alone
-                judges[words] = name.strip(" .")
+        is_name = words and not re.search(r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india)\b", name)
+        if is_name and not any(words <= other or (other <= words and len(other) > 1) for other in judges):
+            judges = {other: known for other, known in judges.items() if not other <= words}  # a surname alone
+            judges[words] = name.strip(" .")
     return list(judges.values())[:15]

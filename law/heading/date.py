@@ -10,7 +10,8 @@ from gnnrr.text.dates import DATE, parse_date
 _LABELS = [
     re.compile(rf"{words}[\s:.,-]{{0,6}}(?:the )?$", re.IGNORECASE)
     for words in (
-        r"(?:date\sof\s(?:the )?(?:judge?ment|decision|order|pronouncement)|(?:delivered|pronounced|decided|judge?ment)\son"
+        r"(?:date\sof\s(?:the )?(?:judge?ment|decision|order|pronouncement)|(?:delivered|pronounced|decided"
+        r"|judge?ment)\son"
         r"|dated this|this the|d/d|(?:order|judgment|decision) date|(?:mon|tues|wednes|thurs|fri|satur)day)",
         r"(?:^|\n)(?:\W{0,2}|[A-Z][a-z]+,? |New Delhi,? )(?:dated?|dt)",
         r"(?:^|\n)(?:\W{0,2}|\d{1,2}[./ ]{1,2})",

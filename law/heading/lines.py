@@ -4,7 +4,8 @@ import re
 
 CASE_NUMBER = re.compile(
     r"(?:\b(?i:nos?|number)\b\.?(?: ?\([sS]\)\.?)?[\s:.-]{0,5}(?:[A-Z]{1,4}/)?|(?<=[A-Za-z.)])[ .-]{1,2}|(?<=[A-Z])/)"
-    r"\d{1,7}(?:-?[A-Z]{1,2}\b)?(?: ?(?:-|&|,|to|and) ?\d{1,7}){0,3}(?:/[A-Za-z]{2,5})?(?: ?/ ?| ?(?i:of) ?|-)(?:19|20)\d\d\b(?!-\d)"
+    r"\d{1,7}(?:-?[A-Z]{1,2}\b)?(?: ?(?:-|&|,|to|and) ?\d{1,7}){0,3}(?:/[A-Za-z]{2,5})?(?: ?/ ?| ?(?i:of) ?|-)"
+    r"(?:19|20)\d\d\b(?!-\d)"
 )
 _SIDES = r"(?:appell?ants?|petitioners?|applicants?|complainants?|plaintiffs?|revisionists?|accused|claimants?)"
 _OTHER_SIDES = r"(?:respondents?|opp(?:osite|\.) ?part(?:y|ies)|defendants?|non-applicants?|opponents?|contemnors?)"

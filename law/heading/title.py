@@ -19,8 +19,10 @@ _OFFICE = re.compile(r"(?:the )?(?:\w+ )?(?:manager|director|secretary|chairman|
 _DESIGNATION = re.compile(rf"(?:{MOVING}|{ANSWERING})", re.I)
 # What comes before the parties, and so marks where they begin.
 _ABOVE = re.compile(
-    r"\b(?:jurisdiction|coram|hon'?(?:oura)?ble|(?<!& )justice|member|president$|bench|reportable|between|in the matter of"
-    r"|in re|reserved|redressal|pronounced|decided|delivered|insc|s\.c\.r|whether|memo of parties|(?:appellate|original) side)\b"
+    r"\b(?:jurisdiction|coram|hon'?(?:oura)?ble|(?<!& )justice|member|president$|bench|reportable|between"
+    r"|in the matter of"
+    r"|in re|reserved|redressal|pronounced|decided|delivered|insc|s\.c\.r|whether|memo of parties|(?:appellate"
+    r"|original) side)\b"
     r"|^\W{0,3}(?:in the |before the )[^\n]*(?:court|tribunal|commission|forum)|^(?:\w+ ){0,3}(?:high|supreme) court\b"
     r"|[=_*-]{5}|, ?j\.?\)?$|^(?:with|judgment|order)\W*$",
     re.I,
@@ -29,11 +31,15 @@ _COUNSEL = re.compile(
     r"^\W{0,2}(?:through|represented by|by|for the|present)\b|\badv(?:ocates?|s?\.)|\bcounsel\b", re.I
 )
 _END_OF_NAME = re.compile(
-    rf"\s?(?:\.{{2}}|_{{2}}|-{{2}}|\s-\s?(?=[A-Z][a-z]+s?\b\W*$)|{MOVING}|{ANSWERING}|\b(?:[swdrchf]|wd|r/at) ?/ ?o\b|\br/at\b"
-    r"|\b(?:son|wife|daughter|widow|resident|res\.) ?of\b|\baged?\b|\bthr(?:ough|u|\.|\b)|\bhaving\b|\brep(?:\.|resented|td)"
+    rf"\s?(?:\.{{2}}|_{{2}}|-{{2}}|\s-\s?(?=[A-Z][a-z]+s?\b\W*$)|{MOVING}|{ANSWERING}|\b(?:[swdrchf]|wd"
+    r"|r/at) ?/ ?o\b|\br/at\b"
+    r"|\b(?:son|wife|daughter|widow|resident|res\.) ?of\b|\baged?\b|\bthr(?:ough|u|\.|\b)|\bhaving\b|\brep(?:\."
+    r"|resented|td)"
     r"|\bby (?:its|lrs?|his)\b|\bregd\b|\bregistered office|\b(?:and|&|with) ?(?:\d+ )?(?:ors?|anr|others?|another)\b"
-    r"|& ?(?:ors|anr)\b|\b(?:etc|ors|anr)\b|\((?:dead|d|since|deceased|in person)\b|(?<=\s)\(?2[.)]|, ?(?:an?|the) [a-z]"
-    r"|, ?(?:district|dist|village|plot|flat|house|h\.? ?no|occ)\b|\b(?:plot|flat|house) no|, ?(?:no\.? ?)?\d| : |#|\s\d{3})",
+    r"|& ?(?:ors|anr)\b|\b(?:etc|ors|anr)\b|\((?:dead|d|since|deceased|in person)\b|(?<=\s)\(?2[.)]|, ?(?:an?"
+    r"|the) [a-z]"
+    r"|, ?(?:district|dist|village|plot|flat|house|h\.? ?no|occ)\b|\b(?:plot|flat|house) no|, ?(?:no\.? ?)?\d| : "
+    r"|#|\s\d{3})",
     re.I,
 )
 _START_OF_NAME = re.compile(r"(?:[^\w(]|\(?\d{1,2} ?[.)]|\d (?=[A-Z])|\(s\)|m/s\b\.?)*", re.I)

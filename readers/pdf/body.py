@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gnnrr.readers.pdf.lines import Line
+from gnnrr.readers.pdf.page import Line
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gnnrr.readers.pdf.body import Body
-from gnnrr.readers.pdf.lines import Line, Page
+from gnnrr.readers.pdf.page import Line, Page
 
 _MARGIN = 0.2  # the share of the page's height, at the top and at the bottom, where headers and footers stand
 _MARGIN_LINES = 6
@@ -68,7 +68,11 @@ def _repeated(pages: Sequence[Page], body: Body) -> set[int]:
     for page in pages:
         top, bottom = _margins(page)
         for line in [*top, *bottom, *(line for line in page.lines if line.turn)]:
-            if not _is_running_text(line, page, body) and not (line.raised and line.raised[0][0] == 0):
+            if (
+                not _is_running_text(line, page, body)
+                and not (line.raised and line.raised[0][0] == 0)
+                and not (line.text.isdigit() and line.size < 0.5 * body.size)
+            ):
                 height = line.baseline - page.height * (line.baseline > page.height / 2)
                 groups[_pattern(line)].append((height, line))
     repeated: set[int] = set()
@@ -100,9 +104,27 @@ def _counts_pages(lines: Sequence[Line]) -> bool:
     return 2 * wandering <= len(numbers[0]) - (wandering > 0)
 
 
+def _folios(pages: Sequence[Page], body: Body) -> set[int]:
+    """The ids of a report's running heads. Their words may differ, but a number at one end keeps step with the page."""
+    heads: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    for page in pages:
+        for side, margin in enumerate(_margins(page)):
+            for line in margin[:1]:
+                if not (_is_running_text(line, page, body) or line.raised):
+                    for number in {*re.findall(r"^\d{1,4}(?= |$)|(?<= )\d{1,4}$", line.text)}:
+                        heads[side, int(number) - line.page].append(line)
+    fewest = max(3, 0.7 * len(pages))
+    return {id(line) for lines in heads.values() if len(lines) >= fewest for line in lines if line.page > 1}
+
+
 def _is_page_label(line: Line, page: Page, body: Body) -> bool:
     """Furniture that is plain to see even in a document of one page."""
     if number := _PAGE_NUMBER.fullmatch(line.text):
+        if (
+            any(other is not line and 0 <= line.baseline - other.baseline < 0.6 * other.size for other in page.lines)
+            and line.size < 0.6 * body.size
+        ):
+            return False  # a footnote's marker, raised before its text
         return bool(number["word"]) or (abs(int(number["number"]) - line.page) <= 2 and not line.text.endswith("."))
     echoes_title = line.size < 0.8 * body.size and any(o.text == line.text and o.size > line.size for o in page.lines)
     return echoes_title or (bool(_SELF_EVIDENT.search(line.text)) and not line.raised)
@@ -116,7 +138,7 @@ def remove_furniture(pages: Sequence[Page], body: Body) -> None:
     for page in pages:
         watermarks = (line for line in page.lines if line.turn % 90)
         _remove(page, {*map(id, _stamps(page, body)), *map(id, watermarks)})
-    repeated = _repeated(pages, body)
+    repeated = _repeated(pages, body) | _folios(pages, body)
     for page in pages:
         furniture = {id(line) for line in page.lines if line.turn} & repeated
         for margin in _margins(page):

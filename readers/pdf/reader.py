@@ -1,31 +1,36 @@
 """From a PDF's bytes to its text, pages and footnotes."""
 
+import io
 import re
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
+from typing import Any
 
+from gnnrr.readers.cores import usable_cores
 from gnnrr.readers.document import Content
-from gnnrr.readers.errors import InputError
+from gnnrr.readers.errors import OCR_ADVICE, InputError, check_length, first_line
 from gnnrr.readers.pdf.body import measure_body
 from gnnrr.readers.pdf.footnotes import take_footnotes
 from gnnrr.readers.pdf.furniture import remove_furniture
-from gnnrr.readers.pdf.lines import Page, read_pages
+from gnnrr.readers.pdf.lines import picture_of, read_pages
+from gnnrr.readers.pdf.margins import clear_margins
+from gnnrr.readers.pdf.page import Page
 from gnnrr.readers.pdf.reflow import Reflow
+from gnnrr.readers.pdf.stamps import remove_stamps
+from gnnrr.results.types import Footnote, Problem
 
-_OCR = "run OCR first, such as `ocrmypdf --force-ocr in.pdf out.pdf`"
 # What a font gives when it does not say which letters its shapes are.
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
 # A scan often carries a line or two of real text, put there by the website.
 _SCAN_CHARACTERS = 60
+_STAMPED_SCAN_CHARACTERS = 400  # before its furniture is known
 
 
-def _is_unreadable(page: Page) -> bool:
+def _is_unreadable(page: Page, fewest: int = _SCAN_CHARACTERS) -> bool:
     text = "".join(line.text for line in page.lines)
-    return (
-        page.damaged
-        or (page.pictured and len(text) < _SCAN_CHARACTERS)
-        or 2 * len(_NO_LETTER.findall(text)) > len(text)
-    )
+    return page.damaged or (page.pictured and len(text) < fewest) or 2 * len(_NO_LETTER.findall(text)) > len(text)
 
 
 def _ranges(numbers: list[int]) -> str:
@@ -33,29 +38,99 @@ def _ranges(numbers: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
+def _naming(numbers: list[int], total: int) -> str:
+    return f"{'pages' if len(numbers) > 1 else 'page'} {_ranges(numbers)} of {total}"
+
+
 def _require_text(pages: list[Page]) -> None:
     if any(page.lines and not _is_unreadable(page) for page in pages):
         return
+    if any(page.by_ocr for page in pages):
+        raise InputError("empty", "it is empty: OCR found no words on its pages")
     if any(map(_is_unreadable, pages)):
-        raise InputError("scanned", f"the PDF is scanned, or has no text that can be copied; {_OCR}")
-    raise InputError("empty", f"the PDF is empty: it has no text; if its pages show words, {_OCR}")
+        raise InputError("scanned", f"the PDF is scanned, or has no text that can be copied; {OCR_ADVICE}")
+    raise InputError("empty", f"the PDF is empty: it has no text; if its pages show words, {OCR_ADVICE}")
 
 
-def read_pdf(data: bytes) -> Content:
+def _by_ocr(picture: Callable[[int], tuple[Any, float]], indices: Sequence[int], most: int) -> list[Page]:
+    from gnnrr.readers.pdf.ocr import even_sizes, read_picture_page
+
+    if len(indices) > most:
+        message = f"its {len(indices):,} scanned pages are over the limit of {most:,}; split it into parts"
+        raise InputError("too_large", message)
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        pages = list(pool.map(lambda index: read_picture_page(*picture(index), index + 1), indices))
+    even_sizes(pages)
+    check_length(sum(len(line.text) for page in pages for line in page.lines))
+    return pages
+
+
+def _letters(page: Page) -> int:
+    return sum(character.isalpha() for line in page.lines for character in line.text)
+
+
+def read_pdf(data: bytes, most_scanned: int = 0) -> Content:
+    """OCR reads the pages that lack text, unless `most_scanned` is 0."""
     pages = read_pages(data)
+    if most_scanned:
+        from gnnrr.readers.pdf.ocr import DPI, LONGEST_SIDE
+
+        lacking = [
+            i
+            for i, page in enumerate(pages)
+            if not page.damaged and (not page.lines or _is_unreadable(page, _STAMPED_SCAN_CHARACTERS))
+        ]
+        for index, page in zip(
+            lacking, _by_ocr(lambda i: picture_of(data, i, DPI, LONGEST_SIDE), lacking, most_scanned), strict=True
+        ):
+            if _is_unreadable(pages[index]) or _letters(page) > 1.5 * _letters(pages[index]):
+                pages[index] = page
+    return _content(pages)
+
+
+def read_picture(data: bytes, most_scanned: int) -> Content:
+    """A PNG, a JPEG, or a TIFF of any number of pages."""
+    from PIL import Image, ImageOps
+
+    from gnnrr.readers.pdf.ocr import LONGEST_SIDE
+
+    def frame(index: int) -> tuple[Any, float]:
+        with Image.open(io.BytesIO(data), formats=formats) as image:
+            image.seek(index)
+            colour = ImageOps.exif_transpose(image).convert("RGBA")
+        picture = Image.alpha_composite(Image.new("RGBA", colour.size, "white"), colour).convert("L")
+        picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        return picture, max(min(picture.size) / 8.27, 100)  # as if it were A4: a camera's own figure means nothing
+
+    formats = ["PNG", "JPEG", "TIFF"]
+    try:
+        with Image.open(io.BytesIO(data), formats=formats) as first:
+            count = getattr(first, "n_frames", 1)
+        return _content(_by_ocr(frame, range(count), most_scanned))
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError("damaged", f"the picture is damaged or too large ({first_line(error)[:80]})") from None
+
+
+def _content(pages: list[Page]) -> Content:
     _require_text(pages)
     body = measure_body([line for page in pages for line in page.lines])
+    clear_margins(pages, body)
     opening = [line for page in pages[:2] for line in page.lines]
     remove_furniture(pages, body)
     kept = {id(line) for page in pages[:2] for line in page.lines}
     furniture = [line.text for line in opening if id(line) not in kept]
     _require_text(pages)
-    warnings = []
+    body = measure_body([line for page in pages for line in page.lines])
+    warnings: list[Problem] = []
     if lost := [number for number, page in enumerate(pages, 1) if _is_unreadable(page)]:
-        which = f"{'pages' if len(lost) > 1 else 'page'} {_ranges(lost)} of {len(pages)}"
-        warnings.append({"code": "unreadable_pages", "message": f"no text could be read from {which}; {_OCR}"})
+        message = f"no text could be read from {_naming(lost, len(pages))}; {OCR_ADVICE}"
+        warnings.append({"code": "unreadable_pages", "message": message})
+    if scanned := [number for number, page in enumerate(pages, 1) if page.by_ocr and page.lines]:
+        message = f"OCR read {_naming(scanned, len(pages))}; check names and figures against the original"
+        warnings.append({"code": "ocr", "message": message})
 
     notes = take_footnotes(pages, body)
+    furniture += remove_stamps(pages, body)
     lines = [line for page in pages for line in page.lines]
     reflow = Reflow(lines, body)
     text, starts = reflow.join(lines)
@@ -64,11 +139,11 @@ def read_pdf(data: bytes) -> Content:
     for line, start in zip(lines, starts, strict=True):
         for offset, index in line.anchors:
             anchors.setdefault(index, start + offset)
-    footnotes = [
+    footnotes: list[Footnote] = [
         {
             "marker": note.marker,
             "text": " ".join(reflow.join(note.lines)[0].split()),
-            "page": note.lines[0].page,
+            "page": note.page,
             "anchor": anchors.get(index),
         }
         for index, note in enumerate(notes)

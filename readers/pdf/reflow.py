@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gnnrr.readers.pdf.body import Body
-from gnnrr.readers.pdf.lines import Line
+from gnnrr.readers.pdf.page import Line
 from gnnrr.text.abbreviations import LEADING
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -14,8 +14,16 @@ _BROKEN = re.compile(r"([^\W\d_]{1,40})[-\u00ad]$")
 # A break left inside a line by an earlier typesetting: "appel- lant".
 _OLD_BREAK = re.compile(r"\b([A-Za-z]{2,40})- (?!and\b|or\b|to\b)([a-z]{2,40})\b")
 _ENDED = re.compile(r"(?:[.?!:;।][\"”’')\]]{0,3}|: ?[-–]+|; (?:and|or))$")
-_ITEM = re.compile(r"[\"“]?(?:\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]{2,5})[.)]\s|\d+\.\d+\s|[•\uf0b7])")
-_PREFIXES = frozenset("non co self cross quasi anti ex sub vice well".split())
+_ITEM = re.compile(
+    r"[\"“]?(?:\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]{2,5})[.)]\s|\[\d{1,3}\]\.? (?=[A-Z][a-z ])|\d+\.\d+\s|[•\uf0b7])"
+)
+_BARE_NUMBER = re.compile(r"\d{1,3} [A-Z](?:[a-z]+| )")
+_PREFIXES = frozenset("non co self cross quasi anti ex sub vice well counter post mid semi half multi ill".split())
+# What a typesetter carries over when it breaks a word, and what never follows a true hyphen.
+_ENDING = re.compile(
+    r"(?:[a-z]{0,4}(?:ions?|ments?|ings?|ances?|ences?|[ae]nts?|it(?:y|ies)|ables?|ibles?|ives?|ous|ly|ness|[ts]ures?|ers?"
+    r"|ors?|al|ary|ory|ies|ate[sd]?|ed|ised|ized)|[a-z]{1,3})"
+)
 _NUMBERED = frozenset("section sections rule article clause paragraph para page".split())
 _VERSUS = frozenset(["versus", "vs.", "vs", "v."])
 _NEIGHBOURS = 3
@@ -36,16 +44,27 @@ class Reflow:
         for upper, lower in pairwise(lines):
             if upper.page == lower.page and upper.size == lower.size and not _ENDED.search(upper.text[-8:]):
                 gaps[upper.size][round(upper.baseline - lower.baseline)] += len(upper.text)
+        ends = ((_BROKEN.search(upper.text[-41:]), _WORD.match(lower.text)) for upper, lower in pairwise(lines))
+        halves = [(head[1].lower(), tail[0].lower()) for head, tail in ends if head and tail]
+        closed = sum(head + tail in self.vocabulary for head, tail in halves)
+        self.breaks_words = closed > len(halves) / 5
+        self.keeps_hyphens = any(f"{head}-{tail}" in self.vocabulary or head in _PREFIXES for head, tail in halves)
         self.pitch = {size: counts.most_common(1)[0][0] for size, counts in gaps.items()}
 
     def _keeps_hyphen(self, head: str, tail: str) -> bool:
-        """Go by how the document spells the word elsewhere, and else by whether both halves are words."""
+        """Go by how the document spells the word elsewhere, and else by its halves and the document's habit."""
         capital, head, tail = tail[0].isupper() and not head.isupper(), head.lower(), tail.lower()
         joined, hyphenated = self.vocabulary[head + tail], self.vocabulary[f"{head}-{tail}"]
         if joined or hyphenated:
             return hyphenated >= joined
-        both_words = min(len(head), len(tail)) > 2 and head in self.vocabulary and tail in self.vocabulary
-        return capital or head in _PREFIXES or "-" in tail or both_words
+        if capital or head in _PREFIXES or "-" in tail:
+            return True
+        # A word processor breaks a line only at a hyphen that is there already.
+        if not self.breaks_words and not (
+            _ENDING.fullmatch(tail) and tail not in self.vocabulary and head not in self.vocabulary
+        ):
+            return head in self.vocabulary or tail in self.vocabulary or self.keeps_hyphens
+        return min(len(head), len(tail)) > 2 and head in self.vocabulary and tail in self.vocabulary
 
     def _mend(self, match: re.Match[str]) -> str:
         word = match[1] + match[2]
@@ -65,14 +84,17 @@ class Reflow:
         word = upper.text.rpartition(" ")[2].lstrip("([").lower()
         abbreviated = word.endswith(".") and word[:-1] in LEADING
         ended = bool(_ENDED.search(upper.text[-8:])) and not abbreviated
-        item, indent = bool(_ITEM.match(lower.text)), (lower.left - upper.left) / upper.size
-        gap = upper.baseline - lower.baseline if upper.page == lower.page else 0
+        bare = ended and _BARE_NUMBER.match(lower.text) and lower.left <= self.body.left + lower.size / 2
+        item, indent = bool(_ITEM.match(lower.text) or bare), (lower.left - upper.left) / upper.size
+        gap = upper.baseline - lower.baseline if upper.page == lower.page and not lower.resumes else 0
         pitch = self.pitch.get(upper.size, 1.5 * upper.size)
         spaced = gap > 1.2 * pitch
         mid_number = bool(re.fullmatch(r"\d-\d", upper.text[-2:] + lower.text[0])) and not item
         if lower.text.lower() in _VERSUS:
             return "\n"
         if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED or mid_number:
+            return " "
+        if lower.resumes and not (ended or item) and sum(word.islower() for word in upper.text.split()[-6:]) >= 3:
             return " "
         if gap > 1.6 * pitch or (
             self.body.is_inset(upper) and indent < -1 and not self.body.is_inset(lower) and spaced

@@ -13,7 +13,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from gnnrr.readers import tables
-from gnnrr.readers.corpora import Columns
+from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.inputs import read_path
 from support import JUDGMENT, read_jsonl
 from support.files import judgment_pdf, rezip, word_file
@@ -32,7 +32,7 @@ ENCODINGS = {
 def read(tmp_path):
     def documents(name, content, **columns):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_path(tmp_path / name, Columns(**columns)))
+        return list(read_path(tmp_path / name, InputOptions(**columns)))
 
     return documents
 

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "judgment.txt"
 JUDGMENT = EXAMPLE.read_text(encoding="utf-8")
 FIXTURES = ROOT / "tests" / "fixtures"
+FAULTS = FIXTURES / "faults"  # invented inputs, each of a kind that was once misread
 
 TINY_SIZES = {
     "max_subwords": 24,

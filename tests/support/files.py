@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import docx
+import pypdfium2
 from PIL import Image
 from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfgen.canvas import Canvas
@@ -84,3 +85,12 @@ def rezip(data, changes):
             old = source.read(name) if name in source.namelist() else b""
             target.writestr(name, changes[name](old) if name in changes else old)
     return buffer.getvalue()
+
+
+def scanned(data, tilt=1.0, dpi=200, pages=None):
+    """The PDF as a scanner would give it back: only pictures, a little askew."""
+    pdf = pypdfium2.PdfDocument(data)
+    pictures = [pdf[index].render(dpi / 72, grayscale=True).to_pil() for index in pages or range(len(pdf))]
+    first, *rest = (picture.rotate(tilt, resample=3, fillcolor=255, expand=tilt % 90 == 0) for picture in pictures)
+    first.save(out := io.BytesIO(), "PDF", resolution=dpi, save_all=True, append_images=rest)
+    return out.getvalue()
