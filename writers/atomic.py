@@ -1,17 +1,42 @@
 """Write files so that a kill or a full disk leaves the old ones whole."""
 
 import os
+import platform
+import re
 import shutil
 import stat
 import threading
+import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+
+_HOST = f"{zlib.crc32(platform.node().encode()):08x}"
+_TEMPORARY = re.compile(r"\.gnnrr-(?P<pid>\d{1,9})(?:-(?P<host>\w{8}))?(?:\.tmp|-\d+\.mode)")
+_ABANDONED_SECONDS = 24 * 3600
+
+
+@cache
+def sweep(folder: Path) -> None:
+    """Remove what killed runs left there, once a process. Of another machine's runs, only age can tell."""
+    for path in folder.glob(".gnnrr-*"):
+        if found := _TEMPORARY.fullmatch(path.name):
+            import psutil
+
+            with suppress(OSError):
+                if found["host"] in (None, _HOST):
+                    abandoned = not psutil.pid_exists(int(found["pid"]))
+                else:
+                    abandoned = time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
+                if abandoned:
+                    path.unlink()
 
 
 def _usual_mode(folder: Path) -> int:
     """That of a new file there. Asking for the umask would change it for a moment, under other threads."""
-    probe = folder / f".gnnrr-{os.getpid()}-{threading.get_ident()}.mode"
+    probe = folder / f".gnnrr-{os.getpid()}-{_HOST}-{threading.get_ident()}.mode"
     probe.touch()
     try:
         return stat.S_IMODE(probe.stat().st_mode)
@@ -30,7 +55,8 @@ def _settle(temporary: Path, path: Path) -> None:
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a hidden path to write to, which then takes the place of `path`."""
-    temporary = path.with_name(f".gnnrr-{os.getpid()}.tmp")
+    sweep(path.parent)
+    temporary = path.with_name(f".gnnrr-{os.getpid()}-{_HOST}.tmp")
     try:
         yield temporary
         _settle(temporary, path)

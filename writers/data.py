@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.writers.base import Row, Writer, messages_of, place_of
+from gnnrr.results.types import RESULT_VERSION, Result, ResultSentence
+from gnnrr.writers.base import Writer, has_scores, messages_of, place_of
 
 # JSON lets these stand, but terminals obey them, and some readers take them for line ends.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,15 +23,25 @@ class JsonLinesWriter(Writer):
         options = {"roles": self.view.keep and list(self.view.keep), "scores": self.view.scores}
         return {name: value for name, value in options.items() if value}
 
+    def shown(self, result: Result) -> Result:
+        """As the line has it."""
+        if "error" in result:
+            return result
+        sentences: Any = [
+            {name: value for name, value in row.items() if name != "scores" or self.view.scores}
+            for _, row in self.view.sentences(result)
+        ]
+        segments = [segment for segment in result["segments"] if self.view.shows(segment["role"])]
+        keep = list(self.view.of(result).keep or ())
+        scored = self.view.scores and has_scores(result)
+        result = result | {"sentences": sentences, "segments": segments}
+        result.pop("options", None)
+        if options := {name: value for name, value in {"roles": keep, "scores": scored}.items() if value}:
+            result["options"] = options
+        return result
+
     def document(self, result: Result, number: int) -> str:
-        if "error" not in result:
-            rows = (row for _, row in self.view.sentences(result))
-            sentences = [{k: v for k, v in row.items() if k != "scores" or self.view.scores} for row in rows]
-            segments = [segment for segment in result["segments"] if self.view.shows(segment["role"])]
-            result = result | {"sentences": sentences, "segments": segments}
-            if options := self.options():
-                result["options"] = options
-        return to_json(result) + "\n"
+        return to_json(self.shown(result)) + "\n"
 
 
 class LabelStudioWriter(Writer):
@@ -42,11 +52,11 @@ class LabelStudioWriter(Writer):
     def opening(self, title: str | None = None) -> str:
         return "["
 
-    def _region(self, row: Row, number: int) -> dict[str, Any]:
-        meta = {name: row[name] for name in ("page", "paragraph", "quoted")}
+    def _region(self, row: ResultSentence, number: int) -> dict[str, Any]:
+        meta: dict[str, Any] = {name: row.get(name) for name in ("page", "paragraph", "quoted")}
         if note := ", ".join(filter(None, [place_of(row), "quoted" if row["quoted"] else ""])):
             meta["text"] = [note]  # the one field of a region's meta that Label Studio shows
-        if self.view.scores:
+        if self.view.scores and "scores" in row:
             meta["scores"] = row["scores"]
         return {
             "id": str(row.get("id", f"s{number}")),
@@ -66,7 +76,7 @@ class LabelStudioWriter(Writer):
         if "error" not in result:
             task["meta"] |= {"case": result["case"], "entities": result["entities"]}
             regions = [self._region(row, index) for index, row in enumerate(result["sentences"], 1)]
-            score = round(sum(region["score"] for region in regions) / len(regions), 6)
+            score = round(sum(region["score"] for region in regions) / max(len(regions), 1), 6)
             task["predictions"] = [{"model_version": result["model"], "score": score, "result": regions}]
         return (",\n" if number > 1 else "\n") + to_json(task)
 

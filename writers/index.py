@@ -1,70 +1,116 @@
-"""The index of an output folder: each judgment's file, its case, its size and the start of its decision."""
+"""The index of an output folder: each judgment's case, outcome and first holding, and what could not be read."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypedDict
 from urllib.parse import quote
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import case_line, messages_of, name_of
-from gnnrr.writers.escaping import for_html, for_markdown
-from gnnrr.writers.page import PAGE_CLOSING, page_opening
+from gnnrr.writers.base import messages_of, name_of, outcome_of
+from gnnrr.writers.escaping import for_markdown
 from gnnrr.writers.spreadsheet import BYTE_ORDER_MARK, csv_lines
 
-_HEADINGS = ("Judgment", "Case", "Sentences", "Decision", "Notes")
 _CASE = ("title", "court", "date", "citation")
-_DECISION_LENGTH = 300
+_LONGEST = 300  # characters of a holding or a decision
 
 
-def _summary(result: Result) -> tuple[str, str, str]:
-    rows = result.get("sentences", [])
-    decision = " ".join(" ".join(row["text"].split()) for row in rows if row["role"] == "RPC" and not row["quoted"])
-    if len(decision) > _DECISION_LENGTH:
-        decision = decision[:_DECISION_LENGTH].rpartition(" ")[0] + " …"
-    return str(len(rows) or ""), decision, "; ".join(messages_of(result))
+class Entry(TypedDict):
+    id: str
+    source: str | None
+    sha256: str | None
+    file: str | None  # None for one that failed or was skipped
+    case: dict[str, str | None]
+    sentences: int | None
+    outcome: str | None
+    holding: str
+    decision: str
+    problem: str | None  # the error's code
+    note: str
+
+
+Entries = Callable[[], Iterator[Entry]]
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST else (text[:_LONGEST].rpartition(" ")[0] or text[:_LONGEST]) + " …"
+
+
+def entry_of(result: Result, file: str | None) -> Entry:
+    from gnnrr.writers.brief.choosing import holding_of, judgment_rows
+
+    rows = [] if "error" in result else judgment_rows(result)
+    return {
+        "id": name_of(result),
+        "source": result["source"],
+        "sha256": result.get("sha256"),
+        "file": file,
+        "case": {name: result.get("case", {}).get(name) for name in _CASE},  # type: ignore[misc]
+        "sentences": len(result.get("sentences", ())) or None,
+        "outcome": outcome_of(result),
+        "holding": _short(next((row["text"] for _, row in holding_of(result, rows)), "")),
+        "decision": _short(" ".join(row["text"] for _, row in rows if row["role"] == "RPC" and not row["quoted"])),
+        "problem": result["error"]["code"] if "error" in result else None,
+        "note": "; ".join(messages_of(result)),
+    }
+
+
+def _outcome(entry: Entry) -> str:
+    return (entry["outcome"] or "").replace("_", " ").capitalize()
 
 
 class CsvIndex:
     name = "index.csv"
-    closing = ""
+    marks: tuple[str, ...] = (f"{BYTE_ORDER_MARK}id,source,file,title,court,date,citation,sentences,decision,note",)
 
-    def opening(self) -> str:
-        return BYTE_ORDER_MARK + csv_lines([["id", "source", "file", *_CASE, "sentences", "decision", "note"]])
+    def is_ours(self, path: Path) -> bool:
+        """Every release's index has these marks near its start."""
+        with suppress(OSError), path.open("rb") as stream:
+            start = stream.read(1024)
+            return all(mark.encode() in start for mark in self.marks)
+        return False
 
-    def entry(self, result: Result, file: str | None) -> str:
-        case = map(result.get("case", {}).get, _CASE)
-        return csv_lines([[name_of(result), result["source"], file, *case, *_summary(result)]])
+    def write(self, entries: Entries) -> Iterator[str]:
+        rest = ("sentences", "decision", "note", "outcome", "holding")
+        yield BYTE_ORDER_MARK + csv_lines([["id", "source", "file", *_CASE, *rest]])
+        for entry in entries():
+            yield csv_lines(
+                [[entry["id"], entry["source"], entry["file"], *entry["case"].values(), *map(entry.get, rest)]]
+            )
 
 
 class HtmlIndex(CsvIndex):
     name = "index.html"
-    closing = "</table></div>\n" + PAGE_CLOSING
+    marks = ("content=\"default-src 'none'; style-src 'unsafe-inline'", "<title>Judgments</title>\n<style>")
 
-    def opening(self) -> str:
-        headings = "".join(f"<th>{heading}</th>" for heading in _HEADINGS)
-        return page_opening("Judgments") + f'<div class="index"><h1>Judgments</h1><table>\n<tr>{headings}</tr>\n'
+    def write(self, entries: Entries) -> Iterator[str]:
+        from gnnrr.writers.pages import head, template
 
-    def entry(self, result: Result, file: str | None) -> str:
-        name = for_html(name_of(result))
-        cells = [
-            f'<a href="{quote(file)}">{name}</a>' if file else name,
-            *map(for_html, (case_line(result), *_summary(result))),
-        ]
-        return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
+        yield template("head.html").render(head("index"), title="Judgments", filters=0, skip="Skip to the list")
+        yield from template("index.html").generate(
+            read=(
+                entry | {"link": quote(entry["file"]), "said": _outcome(entry)} for entry in entries() if entry["file"]
+            ),
+            unread=(entry for entry in entries() if not entry["file"]),
+            read_count=sum(bool(entry["file"]) for entry in entries()),
+            unread_count=sum(not entry["file"] for entry in entries()),
+        )
 
 
 class MarkdownIndex(CsvIndex):
     name = "index.md"
+    marks = ("# Judgments\n\n| Judgment | Case | ",)
 
-    def opening(self) -> str:
-        return f"# Judgments\n\n| {' | '.join(_HEADINGS)} |\n|{'---|' * len(_HEADINGS)}\n"
-
-    def entry(self, result: Result, file: str | None) -> str:
-        name = for_markdown(name_of(result))
-        cells = [
-            f"[{name}]({quote(file)})" if file else name,
-            *map(for_markdown, (case_line(result), *_summary(result))),
-        ]
-        return f"| {' | '.join(cells)} |\n"
+    def write(self, entries: Entries) -> Iterator[str]:
+        yield f"{self.marks[0]}Outcome | Holding | Notes |\n|---|---|---|---|---|\n"
+        for entry in entries():
+            name, case = for_markdown(entry["id"]), " · ".join(filter(None, entry["case"].values()))
+            cells = map(for_markdown, (case, _outcome(entry), entry["holding"], entry["note"]))
+            link = f"[{name}]({quote(entry['file'])})" if entry["file"] else name
+            yield f"| {' | '.join([link, *cells])} |\n"
 
 
-def index_for(extension: str) -> CsvIndex:
-    """Pages and briefs are indexed in their own format, and the rest in CSV."""
-    return {"html": HtmlIndex, "md": MarkdownIndex}.get(extension, CsvIndex)()
+def index_for(format: str) -> CsvIndex:
+    """Pages and Markdown briefs are indexed in their own format, and the rest in CSV."""
+    return {"html": HtmlIndex, "brief": MarkdownIndex}.get(format, CsvIndex)()

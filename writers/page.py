@@ -1,22 +1,22 @@
-"""One self-contained HTML page. It has no script: the legend filters through CSS alone."""
+"""A judgment's page: the answer, the authorities, a map, a legend that filters, and the text."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.results.types import Result
-from gnnrr.writers.base import DOUBTFUL, Row, Writer, case_line, messages_of, name_of, place_of
-from gnnrr.writers.escaping import for_html
+from gnnrr.writers.authorities import Authority, current, find_precedents, find_provisions
+from gnnrr.writers.base import DOUBTFUL, View, Writer, messages_of, place_of, title_of
+from gnnrr.writers.brief.outline import answer_sections, by_treatment, case_facts
+from gnnrr.writers.pages import head, template
+from gnnrr.writers.passages import KEY_ROLES, Passages
 
-_STYLE = Path(__file__).parent / "templates" / "page.css"
 # From Okabe and Ito's and Paul Tol's palettes. Every passage is named too, so nothing rests on colour.
 _COLOURS = {
     "PREAMBLE": "#999999",
     "FAC": "#56b4e9",
-    "RLC": "#332288",
+    "RLC": "#6655bb",
     "ISSUE": "#e69f00",
     "ARG_PETITIONER": "#44aa99",
     "ARG_RESPONDENT": "#aa4499",
@@ -29,140 +29,88 @@ _COLOURS = {
     "NONE": "#d4d4d4",
 }
 _SPARE_COLOURS = "#0072b2 #e69f00 #117733 #d55e00 #aa4499 #56b4e9 #999933 #332288 #44aa99 #cc79a7 #882255".split()
-_AUTHORITIES = ("PROVISION", "STATUTE", "PRECEDENT")
-_KEY_ROLES = ("ISSUE", "RATIO", "RPC")
+_QUOTED_COLOUR = "#8b949e"
+_SPARE_FILTERS = 20  # for the roles of stored results that come after the first
 
 
-def page_opening(title: str, extra_style: str = "") -> str:
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{for_html(title)}</title>\n<style>\n{_STYLE.read_text(encoding='utf-8')}{extra_style}</style>\n"
-        "</head>\n<body>\n"
-    )
+def _look(role: str, view: View, quoted: bool = False) -> dict[str, str]:
+    index = view.roles.index(role)
+    if quoted:
+        return {"classes": f"r{index}", "colour": _QUOTED_COLOUR}
+    colour = _COLOURS[role] if view.is_ours else _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
+    return {"classes": f"r{index} key" if role in KEY_ROLES else f"r{index}", "colour": colour}
 
 
-PAGE_CLOSING = "</body>\n</html>\n"
+def _legend(result: Result, view: View) -> Iterator[dict[str, Any]]:
+    counts = Counter(row["role"] for _, row in view.sentences(result))
+    for role in filter(counts.get, view.roles):
+        meaning = ROLE_GUIDE[role][1] if view.is_ours else ""
+        yield _look(role, view) | {"name": role, "title": view.title(role), "count": counts[role], "meaning": meaning}
 
 
-def _with_entities(result: Result, row: Row) -> str:
-    """A sentence's text, each entity in it marked, with its type and what it was linked to as a tip."""
-    text, position, entities, pieces = row["text"], 0, result["entities"], []
-    first = bisect_right(entities, row["start"], key=lambda entity: entity["end"])
-    for entity in entities[first : bisect_left(entities, row["end"], key=lambda entity: entity["start"])]:
-        start, end = max(entity["start"] - row["start"], position), entity["end"] - row["start"]
-        tip, cited = entity["type"].replace("_", " ").capitalize(), entity["type"] in _AUTHORITIES
-        tip += f": {'; '.join(key.partition(' #')[0] for key in entity['keys'])}" * cited
-        mark = (
-            f'<mark class="{"cited" if cited else "named"}" title="{for_html(tip)}">{for_html(text[start:end])}</mark>'
+def _passages(result: Result, view: View) -> Iterator[dict[str, Any]]:
+    passages, seen = Passages(result, view), {"PREAMBLE", "NONE"}
+    for run in passages.runs():
+        number, row = run[0]
+        role, borrowed = row["role"], row["quoted"] and row["role"] in KEY_ROLES
+        title = "Quotation, not this court's own words" if borrowed else view.title(role)
+        yield _look(role, view, borrowed) | {
+            "number": number,
+            "title": title,
+            "label": ", ".join(filter(None, ["Quotation" if borrowed else title, place_of(row)])),
+            "size": sum(len(row["text"]) for _, row in run),
+            "is_stop": not borrowed and (role in KEY_ROLES or role not in seen),
+            "blocks": passages.blocks(run),
+        }
+        seen.add(role)
+
+
+def _cited(authorities: Sequence[Authority]) -> list[tuple[str, bool, list[tuple[int, str]]]]:
+    """Each one's name, whether its treatment is in doubt, and every sentence that cites it."""
+    return [
+        (
+            item.name,
+            bool(item.precedent and item.precedent["treatment"] and (item.precedent["confidence"] or 0) < DOUBTFUL),
+            [(number, place_of(row) or f"sentence {number}") for number, row in item.citing],
         )
-        pieces += [for_html(text[position:start]), mark]
-        position = end
-    return "".join(pieces) + for_html(text[position:])
+        for item in authorities
+    ]
+
+
+def _holds(result: Result, view: View) -> dict[str, Any]:
+    shown, total = len(view.sentences(result)), len(result["sentences"])
+    count = f"{shown} of {total}" if shown < total else str(total)
+    only = f"Only {', '.join(map(view.title, view.keep))}: " if view.keep else ""
+    return {"total": total, "holds": f"{only}{count} sentence{'' if total == 1 else 's'}."}
 
 
 class HtmlWriter(Writer):
     extension = "html"
+    is_titled = True
 
     def opening(self, title: str | None = None) -> str:
-        rules = []
-        for index, role in enumerate(self.view.roles):
-            colour = _COLOURS[role] if self.view.is_ours else _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
-            rules.append(f".r{index} {{ --role: {colour}; }}")
-            rules.append(f"article:has(.r{index} > input:checked) .r{index} {{ --shown: grid; --lit: visible; }}")
-        return page_opening(title or "Judgments by rhetorical role", "\n".join(rules) + "\n")
+        filters, title = len(self.view.roles) + _SPARE_FILTERS, title or "Judgments by rhetorical role"
+        return template("head.html").render(head("page"), title=title, filters=filters, skip="Skip to the text")
 
     def closing(self) -> str:
-        return PAGE_CLOSING
-
-    def _class(self, role: str) -> str:
-        return f"r{self.view.roles.index(role)}" + " key" * (role in _KEY_ROLES)
-
-    def _legend(self, rows: list[Row]) -> str:
-        counts, items = Counter(row["role"] for row in rows), []
-        for role in filter(counts.get, self.view.roles):
-            meaning = f"<small>{ROLE_GUIDE[role][1]}</small>" if self.view.is_ours else ""
-            items.append(
-                f'<label class="{self._class(role)}"><input type="checkbox" value="{for_html(role)}">'
-                f'<b>{for_html(self.view.title(role))}</b><span class="count">{counts[role]}</span>{meaning}</label>'
-            )
-        return (
-            '<form class="legend" aria-label="Roles to show"><p>Tick roles to show only those.'
-            f'<button type="reset">Show all</button></p>{"".join(items)}'
-            '<p class="keys"><span class="doubtful">Dotted</span>: the model is in doubt. '
-            "<i>Quoted</i>: words that the court cites, not its own. "
-            '<mark class="cited">Boxed</mark>: a provision, statute or precedent.</p></form>'
-        )
-
-    def _sentence(self, result: Result, row: Row, notes: list[str]) -> str:
-        tip = f"{self.view.title(row['role'])}, {row['confidence']:.0%}"
-        if self.view.scores:
-            tip += "".join(f"\n{self.view.title(role)}: {chance:.0%}" for role, chance in row["scores"].items())
-        doubt = " doubtful" * (row["confidence"] < DOUBTFUL)
-        text = _with_entities(result, row).strip()
-        return f'<span class="sentence{doubt}" title="{for_html(tip)}">{text}</span>{"".join(notes)}'
-
-    def _paragraphs(self, result: Result, run: list[tuple[int, Row]], notes: dict[int, list[str]]) -> Iterator[str]:
-        """A new paragraph starts where the judgment's does, and wherever the page or the quoting changes."""
-        blocks: list[tuple[Row, list[str]]] = []
-        end = 0
-        for number, row in run:
-            fresh = not blocks or any(row[field] != blocks[-1][0][field] for field in ("page", "paragraph", "quoted"))
-            if fresh or "\n" in result["text"][end : row["start"]]:
-                blocks.append((row, []))
-            blocks[-1][1].append(self._sentence(result, row, notes.get(number, [])))
-            end = row["end"]
-        shown = None
-        for row, sentences in blocks:
-            marks = [
-                row["paragraph"] and f"¶ {row['paragraph']}",
-                row["page"] and f"p. {row['page']}",
-                row["quoted"] and "quoted",
-            ]
-            place = "".join(f"<span>{for_html(mark)}</span>" for mark in marks if mark) if marks != shown else ""
-            shown = marks
-            voice = "quoted" if row["quoted"] else "own"
-            yield f'<div class="place">{place}</div><p class="{voice}">{" ".join(sentences)}</p>'
-
-    def _footnotes(self, result: Result, prefix: str) -> tuple[dict[int, list[str]], str]:
-        """The links that follow each sentence, by its number, and the list that they lead to."""
-        links: dict[int, list[str]] = {}
-        items, ends = [], [row["end"] for row in result["sentences"]]
-        for index, note in enumerate(result["footnotes"]):
-            marker, page = for_html(note["marker"]), f" (p. {note['page']})" if note["page"] else ""
-            items.append(f'<p id="{prefix}n{index}"><sup>{marker}</sup> {for_html(note["text"])}{page}</p>')
-            if note["anchor"] is not None:
-                link = f'<sup><a href="#{prefix}n{index}">{marker}</a></sup>'
-                links.setdefault(bisect_left(ends, note["anchor"]) + 1, []).append(link)
-        return links, f'<aside class="notes"><h2>Footnotes</h2>{"".join(items)}</aside>' if items else ""
+        return "</main>\n</body>\n</html>\n"
 
     def document(self, result: Result, number: int) -> str:
-        alerts = "".join(f'<p class="alert" role="alert">{for_html(message)}</p>' for message in messages_of(result))
-        case = f'<p class="case">{for_html(line)}</p>' if (line := case_line(result)) else ""
-        heading = f"<h1>{for_html(name_of(result))}</h1>{case}{alerts}"
-        if "error" in result:
-            return f"<article><header>{heading}</header></article>\n"
-        rows, prefix = self.view.sentences(result), f"d{number}"
-        links, footnotes = self._footnotes(result, prefix)
-        passages, marks = [], []
-        # Sentences that are neighbours in the judgment differ by as much in their numbers as in their places here.
-        for (role, _), group in groupby(enumerate(rows), key=lambda item: (item[1][1]["role"], item[1][0] - item[0])):
-            run = [item for _, item in group]
-            anchor, title, kind = f"{prefix}s{run[0][0]}", for_html(self.view.title(role)), self._class(role)
-            size = sum(len(row["text"]) for _, row in run)
-            tip = for_html(", ".join(filter(None, [self.view.title(role), place_of(run[0][1])])))
-            marks.append(
-                f'<a class="{kind}" href="#{anchor}" style="flex-grow:{size}" title="{tip}" aria-label="{tip}"></a>'
-            )
-            body = "".join(self._paragraphs(result, run, links))
-            passages.append(f'<section class="{kind}" id="{anchor}"><h2>{title}</h2>{body}</section>\n')
-        total = len(result["sentences"])
-        count = f"{len(rows)} of {total}" if len(rows) < total else total
-        return (
-            f"<article>\n<header>{heading}<p>{count} sentence{'s' * (total != 1)}. "
-            "A model gave each its role; check what matters against the judgment.</p></header>\n"
-            f'<nav class="map" aria-label="Map of the judgment">{"".join(marks)}</nav>\n'
-            f"{self._legend([row for _, row in rows])}\n"
-            f'<div class="text">\n{"".join(passages)}{footnotes}</div>\n</article>\n'
-        )
+        values: dict[str, Any] = {
+            "title": title_of(result),
+            "facts": case_facts(result),
+            "messages": messages_of(result),
+        }
+        if "error" not in result:
+            result, view = current(result), self.view.of(result)
+            treated = by_treatment(find_precedents(result, view))
+            values |= _holds(result, view) | {
+                "answer": answer_sections(result, view),
+                "provisions": _cited(sorted(find_provisions(result, view), key=lambda item: -len(item.citing))),
+                "precedents": {title: _cited(own) for title, own in treated.items()},
+                "legend": list(_legend(result, view)),
+                "passages": list(_passages(result, view)),
+                "footnotes": result.get("footnotes"),
+            }
+        text_id = "text" if number == 1 else f"d{number}text"
+        return template("judgment.html").render(values, number=number, prefix=f"d{number}", text_id=text_id)

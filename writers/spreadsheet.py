@@ -50,7 +50,7 @@ class CsvWriter(Writer):
             )
             cells["entities"] = "; ".join(named)[:CELL_LENGTH]
             if re.fullmatch(r"\d+\.\d*0", row["paragraph"] or ""):
-                cells["paragraph"] = row["paragraph"] + "."  # as a number, paragraph 6.10 would turn into 6.1
+                cells["paragraph"] = f"{row['paragraph']}."  # as a number, paragraph 6.10 would turn into 6.1
             text = printable(row["text"])
             for start in range(0, len(text) or 1, CELL_LENGTH):
                 yield cells | {"text": text[start : start + CELL_LENGTH]}

@@ -3,7 +3,7 @@
 import textwrap
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import DOUBTFUL, Writer, case_line, messages_of, name_of, place_of
+from gnnrr.writers.base import DOUBTFUL, Writer, case_line, messages_of, name_of, outcome_of, place_of
 from gnnrr.writers.escaping import for_terminal
 
 _COLOURS = {
@@ -34,6 +34,8 @@ class TextWriter(Writer):
         lines = [""] if number > 1 else []
         lines.append(self._paint(f"== {for_terminal(name_of(result))}", "1"))
         lines += filter(None, [for_terminal(case_line(result))])
+        if outcome := outcome_of(result):
+            lines.append(f"outcome: {for_terminal(outcome).replace('_', ' ')}")
         lines += [f"{'error' if failed else 'warning'}: {for_terminal(message)}" for message in messages_of(result)]
         rows = [] if failed else [row for _, row in view.sentences(result)]
         role_width = max((len(for_terminal(row["role"])) for row in rows), default=0)
@@ -42,14 +44,14 @@ class TextWriter(Writer):
             role, doubt = for_terminal(row["role"]).ljust(role_width), "?" if row["confidence"] < DOUBTFUL else " "
             margin = f" {row['confidence']:.2f}{doubt} " + place_of(row).ljust(place_width + 2 if place_width else 0)
             text = ("[quoted] " if row["quoted"] else "") + for_terminal(row["text"])
-            if view.scores:
+            if view.scores and "scores" in row:
                 text += (
                     f" [{', '.join(f'{for_terminal(name)} {chance:.2f}' for name, chance in row['scores'].items())}]"
                 )
             if view.terminal_width:
                 indent = role_width + len(margin)
                 text = ("\n" + " " * indent).join(textwrap.wrap(text, max(view.terminal_width - indent, 30)))
-            colour = _COLOURS.get(row["role"]) or str(31 + view.roles.index(row["role"]) % 6)
+            colour = _COLOURS.get(row["role"]) or str(31 + sum(row["role"].encode(errors="replace")) % 6)
             lines.append(self._paint(role, colour) + self._paint(margin, "2") + text)
         for note in [] if failed or view.keep else result["footnotes"]:
             lines.append(for_terminal(f"footnote {note['marker']}: {note['text']}"))

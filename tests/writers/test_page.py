@@ -1,4 +1,4 @@
-"""The HTML page, in Chromium."""
+"""A judgment's page, in Chromium."""
 
 import pypdfium2
 import pytest
@@ -6,66 +6,131 @@ from playwright.sync_api import expect
 
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import WRITERS
-from support.results import HOSTILE, made_result
+from support.browsing import DESKTOP, PHONE, fits, serious_faults
+from support.results import HOSTILE, answered_result, made_result
 
-RESULT = made_result(
-    *[(f"Fact {number} is told at some length, to fill the page.", "FAC", {"page": 1}) for number in range(80)],
-    ("x" * 400, "NONE", {"confidence": 0.3}),
-    ("The suit is decreed.", "PRE_RELIED", {"quoted": True, "page": 2, "paragraph": "7"}),
-    (HOSTILE, "RATIO"),
-    ("The appeal is allowed.", "RPC", {"page": 3, "paragraph": "8"}),
-    id="</title><script>document.title='run'</script>",
-    footnotes=[{"marker": "1", "text": HOSTILE, "page": 1, "anchor": 5}],
-)
+RESULT = answered_result(80, footnotes=[{"marker": "1", "text": "A note.", "page": 1, "anchor": 5}])
 
 
-@pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
-def page(browser, tmp_path, request):
-    file, requested = tmp_path / "a.html", []
-    file.write_text(WRITERS["html"](View()).whole(RESULT), encoding="utf-8")
-    page = browser.new_page(viewport={"width": request.param, "height": 700})
-    page.on("request", lambda sent: requested.append(sent.url))
-    page.goto(file.as_uri())
-    yield page
-    assert set(requested) == {file.as_uri()}
+@pytest.fixture
+def show(opened, tmp_path):
+    def show(result=RESULT, keep=None, **options):
+        (tmp_path / "a.html").write_bytes(WRITERS["html"](View(keep=keep)).file(result))
+        return opened(tmp_path / "a.html", **options)
+
+    return show
 
 
-def test_the_legend_filters_and_the_map_leads_to_a_passage(page):
-    sentences, decision = page.locator(".sentence:visible"), page.get_by_text("The appeal is allowed.")
-    expect(sentences).to_have_count(84)
-    expect(decision).not_to_be_in_viewport()
-    page.get_by_role("link", name="Decision, ¶ 8, p. 3").click()
-    expect(decision).to_be_in_viewport()
+@pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
+def page(show, request):
+    return show(viewport=request.param)
 
-    page.locator("label", has_text="Decision").last.click()
-    expect(sentences).to_have_text(["The appeal is allowed."])
-    page.locator("label", has_text="Precedent relied on").click()
-    expect(sentences).to_have_count(2)
+
+def sentence(page, words):
+    return page.locator(".sentence", has_text=words)
+
+
+def printed(page):
+    return "".join("".join(s.get_textpage().get_text_range() for s in pypdfium2.PdfDocument(page.pdf())).split())
+
+
+def test_it_opens_with_the_answer_and_each_line_leads_to_its_place(page):
+    assert page.title() == "Meera Nair v. State of Uttara"
+    expect(page.locator(".answer h2")).to_have_text(["Outcome", "Holding", "Decision"])
+    expect(page.locator(".verdict")).to_be_in_viewport()
+    for index, words in enumerate(["appeal is allowed", "We hold", "appeal is allowed"]):
+        page.locator(".answer a").nth(index).click()
+        expect(sentence(page, words)).to_be_in_viewport()
+    assert fits(page)
+
+
+def test_an_authority_links_to_every_mention_even_through_the_filter(page):
+    expect(page.locator(".authorities h3")).to_have_text(["Followed", "Distinguished"])
+    for name, mentions in {"Kavya": ["State relies", "not apply"], "25F": ["She was dismissed", "not apply"]}.items():
+        for link, words in zip(
+            page.locator(".authorities li", has_text=name).locator("a").all(), mentions, strict=True
+        ):
+            page.locator(".legend").get_by_text("Issue", exact=True).click()
+            link.click()
+            expect(sentence(page, words)).to_be_in_viewport()
+
+
+def test_a_quoted_ruling_does_not_look_like_this_courts(page):
+    quoted, own = (page.locator("section", has_text=words) for words in ("suit is dismissed", "We hold"))
+    expect(quoted.locator("h2")).to_have_text("Quotation, not this court's own words")
+    expect(quoted.locator("blockquote")).to_have_css("font-style", "italic")
+    colours = [one.evaluate("section => getComputedStyle(section).borderLeftColor") for one in (quoted, own)]
+    assert colours[0] != colours[1]
+
+
+def test_a_filtered_sentence_leads_back_to_its_context_and_then_to_the_filter(page):
+    visible = page.locator(".sentence:visible")
+    page.locator(".legend").get_by_text("Issue", exact=True).click()
+    expect(visible).to_have_text(["The question is whether notice was due."])
+    page.get_by_role("link", name="Show in context").click()
+    expect(visible).to_have_count(90)
+    expect(sentence(page, "The question")).to_be_in_viewport()
+    expect(sentence(page, "State relies")).to_be_in_viewport()
+    page.get_by_role("button", name="Filter again").click()
+    expect(visible).to_have_count(1)
     page.get_by_role("button", name="Show all").click()
-    expect(sentences).to_have_count(84)
+    expect(visible).to_have_count(90)
+    expect(page.get_by_role("status")).to_have_text("90 sentences.")
 
 
-def test_it_fits_the_screen_and_keeps_markup_as_text(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert page.title() == RESULT["id"]
-    assert page.locator("script, img, a[href^=http]").count() == 0
+def test_the_filter_and_the_links_work_without_the_script(show):
+    page = show(java_script_enabled=False)
+    page.locator(".legend").get_by_text("Issue", exact=True).click()
+    expect(page.locator(".sentence:visible")).to_have_count(1)
+    page.locator(".answer a").first.click()
+    expect(sentence(page, "appeal is allowed")).to_be_in_viewport()
+
+
+def test_a_sentence_that_crosses_pages_shows_both(page):
+    expect(page.locator("section", has_text="We hold").locator(".place")).to_contain_text("pp. 2–3")
+    assert "void,[p.3]asshe" in printed(page)
+
+
+def test_the_map_leads_to_a_passage_and_fits_a_finger(page):
+    link = page.get_by_role("link", name="Decision, ¶ 9, p. 3")
+    if page.viewport_size == PHONE:
+        assert min(link.bounding_box()["width"], link.bounding_box()["height"]) >= 44
+    link.click()
+    expect(sentence(page, "appeal is allowed")).to_be_in_viewport()
+
+
+def test_the_first_tab_skips_to_the_text(page):
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the text")).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    expect(page.locator("#text")).to_be_focused()
+
+
+def test_on_paper_words_say_all_that_colour_does_and_what_was_filtered(show):
+    page = show()
+    whole = printed(page)
+    assert all(words in whole for words in ("FACTS", "Fact79is", "PRECEDENTRELIEDON", "¶7", "quoted", "90sentences"))
+    assert "Tickroles" not in whole
+    page.locator(".legend").get_by_text("Decision", exact=True).click()
+    for filtered in (printed(page), printed(show(keep=["RPC"]))):
+        assert "OnlyDecision:1of90sentences" in filtered
+        assert "Fact79" not in filtered and "Wehold" not in filtered
+
+
+@pytest.mark.parametrize(("theme", "paper"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(21, 24, 28)")])
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_axe_finds_nothing_serious(show, theme, paper, viewport):
+    page = show(answered_result(3, footnotes=RESULT["footnotes"]), color_scheme=theme, viewport=viewport)
+    expect(page.locator("body")).to_have_css("background-color", paper)
+    assert serious_faults(page) == []
+
+
+def test_markup_stays_text(show):
+    name, note = "</title><script>document.title='run'</script>", {"marker": "<b>", "page": 1, "anchor": 5}
+    rows = ("x" * 400, "NONE", {"confidence": 0.3}), (HOSTILE, "RATIO", {"paragraph": '"><img>'})
+    warnings = [{"code": "x", "message": HOSTILE}]
+    page = show(made_result(*rows, id=name, footnotes=[note | {"text": HOSTILE}], warnings=warnings), viewport=PHONE)
+    assert (page.title(), fits(page)) == (name, True)
+    assert page.locator("body script, img, a[href^=http]").count() == 0
     expect(page.locator(".notes")).to_contain_text("<script>")
     expect(page.locator(".sentence.doubtful")).to_have_text(["x" * 400])
-
-
-def test_on_paper_words_say_all_that_colour_does(page):
-    printed = " ".join(
-        " ".join(sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf())).split()
-    )
-    for words in (
-        "FACTS",
-        "Fact 79 is told",
-        "PRECEDENT RELIED ON",
-        "¶ 7",
-        "p. 2",
-        "quoted",
-        "DECISION",
-        "The appeal is allowed.",
-    ):
-        assert words.replace(" ", "") in printed.replace(" ", "")
-    assert "Tick roles" not in printed

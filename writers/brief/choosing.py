@@ -1,0 +1,124 @@
+"""Which of a judgment's sentences make its order, its issues and its reasons."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gnnrr.law.operative import disposes
+from gnnrr.results.types import Result, ResultSentence
+from gnnrr.text.structure import parts_of
+from gnnrr.writers.authorities import sentence_at
+from gnnrr.writers.base import DOUBTFUL, Numbered
+
+_ITEM = re.compile(r"\W?\(?(?:[a-z]|[ivx]{1,5})[.)]|\(\d{1,2}\)|\d{1,3}\.\d|•", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(?:above|aforesaid|aforementioned|foregoing|these) terms\b|\bterms (?:\w+ )?above", re.I)
+_ASKS = re.compile(
+    r"\?|\bwhether\b|\b(?:question|issue|point|controversy|dispute)s?\b[^.]{0,80}\b(?:is|are|was|aris\w+|arose|relates?"
+    r"|concerns?|pertains?|involved|framed?|formulated?|consideration|determination)\b|\bcalled upon to\b",
+    re.IGNORECASE,
+)
+_FRAMED_BELOW = re.compile(
+    r"\b(?:tribunal|(?:trial|lower|labour|family|appellate|district) (?:court|judge|forum)|courts? below"
+    r"|arbitrator|commissioner)"
+    r"\b[^.]{0,60}\b(?:framed|formulated|settled|struck)\b|\b(?:issues|points) were (?:framed|settled|struck)\b",
+    re.IGNORECASE,
+)
+_FORM = re.compile(r"\bwhether\b[^.?]{0,60}\b(?:report(?:ers?|able|ing|ed)|speaking|fair copy|digest)\b", re.IGNORECASE)
+_HOLDS = re.compile(r"\b(?:we|I),? (?:\w+,? ){0,3}(?:hold|conclude)\b", re.IGNORECASE)
+_GAP = 4  # sentences of other roles that may stand inside an order
+_CLOSE = 12  # sentences from the end, among which a disposal counts whatever its role
+
+
+def reads_alone(row: ResultSentence) -> bool:
+    """Neither a scrap, such as a heading, nor a page-long table."""
+    return len(row["text"].split()) >= 4 and not row["text"].isupper() and len(row["text"]) <= 1500
+
+
+def judgment_rows(result: Result) -> list[Numbered]:
+    """Without a Record of Proceedings, which repeats the order in the registry's words."""
+    records = [part for part in parts_of(result["text"]) if not part.is_judgment]
+    numbered = enumerate(result["sentences"], 1)
+    return [item for item in numbered if not any(part.start <= item[1]["start"] < part.end for part in records)]
+
+
+def _list_before(rows: Sequence[Numbered], index: int) -> int:
+    """Where the list begins, with its lead-in, that `index` is in or closely follows."""
+    start = index
+    for earlier in reversed(range(max(0, index - 80), index)):
+        if rows[earlier][1]["text"].rstrip().endswith((":", ":-", ":–", "-")) and _ITEM.match(
+            rows[earlier + 1][1]["text"]
+        ):
+            return earlier
+        if _ITEM.match(rows[earlier][1]["text"]):
+            start = earlier
+        elif start - earlier > _GAP:
+            break
+    return index
+
+
+def order_of(result: Result, rows: Sequence[Numbered]) -> list[Numbered]:
+    """The whole operative order. A direction that the model gave another role is kept by its place in it."""
+    stating = outcome["start"] if (outcome := result.get("outcome")) else None
+    body = [
+        index for index, (_, row) in enumerate(rows) if row["role"] not in ("PREAMBLE", "NONE") and not row["quoted"]
+    ]
+    ruling = [index for index in body if rows[index][1]["role"] == "RPC"]
+    late = {*body[-_CLOSE:], *(index - back for index in ruling for back in range(1, _GAP + 1))}.intersection(body)
+    closing = [i for i in late if rows[i][1]["role"] in ("RATIO", "ANALYSIS") and disposes(rows[i][1]["text"])]
+    core = sorted({*ruling, *closing, *(index for index, (_, row) in enumerate(rows) if row["start"] == stating)})
+    chosen = set(core)
+    for index, following in pairwise(core):
+        between = range(index + 1, following)
+        listed = any(_ITEM.match(rows[i][1]["text"]) for i in [*between, following])
+        # What the court quotes inside its order, such as agreed terms, is part of it, and is marked as quoted.
+        if (len(between) <= _GAP and listed) or all(rows[i][1]["role"] == "RPC" for i in between):
+            chosen.update(between)
+    for index in core:
+        text = rows[index][1]["text"]
+        if _ITEM.match(text) or _POINTS_BACK.search(text):
+            chosen.update(range(_list_before(rows, index), index))
+    return [rows[index] for index in sorted(chosen)]
+
+
+def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
+    """The runs of ISSUE that ask something, and were not framed by the court below or printed on a form."""
+    runs: list[list[int]] = []
+    for index, (_, row) in enumerate(rows):
+        if row["role"] == "ISSUE" and not _FORM.search(row["text"]):
+            # A quotation of the issues below may run on into this court's own.
+            goes_on = runs and runs[-1][-1] == index - 1 and (row["quoted"] or not rows[index - 1][1]["quoted"])
+            runs[-1].append(index) if goes_on else runs.append([index])
+    issues = []
+    for run in runs:
+        lead = run[0]
+        while lead and rows[lead][1]["quoted"]:
+            lead -= 1
+        is_theirs = _FRAMED_BELOW.search(rows[lead][1]["text"]) or (
+            lead < run[0] and rows[lead][1]["role"] not in ("ISSUE", "FAC", "ANALYSIS")
+        )
+        if _ITEM.match(rows[lead][1]["text"]) and lead:
+            is_theirs = is_theirs or bool(_FRAMED_BELOW.search(rows[lead - 1][1]["text"]))
+        if not is_theirs and any(_ASKS.search(rows[index][1]["text"]) for index in run):
+            issues += [rows[index] for index in run]
+    return issues
+
+
+def holding_of(result: Result, rows: Sequence[Numbered], limit: int = 5) -> list[Numbered]:
+    """The result's own, best first. Where it has none: what the court says that it holds, and its surest ratio."""
+    if result.get("holding"):
+        return [item for held in result["holding"] if (item := sentence_at(result, held["start"]))]
+    own = [item for item in rows if not item[1]["quoted"] and reads_alone(item[1])]
+    holds = [
+        item for item in own if item[1]["role"] in ("RATIO", "ANALYSIS", "ISSUE") and _HOLDS.search(item[1]["text"])
+    ]
+    ratio = sorted((item for item in own if item[1]["role"] == "RATIO"), key=lambda item: -item[1]["confidence"])
+    return sorted(list(dict([*holds[-3:], *ratio]).items())[:limit])
+
+
+def opening_of(rows: Sequence[Numbered], limit: int) -> list[Numbered]:
+    """The first that are worth reading, the court's own words before what it quotes."""
+
+    def rank(item: Numbered) -> tuple[bool, bool, bool, int]:
+        return not reads_alone(item[1]), item[1]["quoted"], item[1]["confidence"] < DOUBTFUL, item[0]
+
+    return sorted(sorted(rows, key=rank)[:limit], key=lambda item: item[0])

@@ -1,0 +1,103 @@
+"""A judgment's text as its page lays it out: passages of one role, their paragraphs, and their sentences' pieces."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from gnnrr.results.types import Entity, Result, ResultSentence
+from gnnrr.writers.base import DOUBTFUL, Numbered, View, page_label, pages_of
+
+KEY_ROLES = ("ISSUE", "RATIO", "RPC")
+_AUTHORITIES = ("PROVISION", "STATUTE", "PRECEDENT")
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    page: int | None  # that begins with it, inside a sentence
+    kind: str = ""
+    tip: str = ""  # an entity's type, and what it was linked to
+
+
+@dataclass(frozen=True)
+class ShownSentence:
+    number: int
+    tip: str
+    doubtful: bool
+    pieces: list[Piece]
+    notes: list[tuple[int, str]]  # each footnote's index and marker
+
+
+@dataclass
+class Block:
+    quoted: bool
+    marks: list[str]  # for the margin; none if they are the last block's
+    sentences: list[ShownSentence] = field(default_factory=list)
+
+
+def _marked(entity: Entity) -> tuple[str, str]:
+    tip = entity["type"].replace("_", " ").capitalize()
+    if entity["type"] not in _AUTHORITIES:
+        return "named", tip
+    return "cited", f"{tip}: {'; '.join(key.partition(' #')[0] for key in entity['keys'])}"
+
+
+class Passages:
+    def __init__(self, result: Result, view: View) -> None:
+        self.result, self.view = result, view
+        self.notes: dict[int, list[tuple[int, str]]] = {}
+        ends = [row["end"] for row in result["sentences"]]
+        for index, note in enumerate(result.get("footnotes", ())):
+            if note["anchor"] is not None:
+                self.notes.setdefault(bisect_left(ends, note["anchor"]) + 1, []).append((index, note["marker"]))
+
+    def runs(self) -> Iterator[list[Numbered]]:
+        """Neighbours with one role. A quoted ruling stands apart, so that it cannot pass for this court's."""
+
+        def kind(item: tuple[int, Numbered]) -> tuple[str, bool, int]:
+            place, (number, row) = item
+            return row["role"], row["quoted"] and row["role"] in KEY_ROLES, number - place
+
+        return ([item for _, item in run] for _, run in groupby(enumerate(self.view.sentences(self.result)), kind))
+
+    def _pieces(self, row: ResultSentence) -> Iterator[Piece]:
+        entities, starts = self.result["entities"], self.result.get("page_starts") or ()
+        start, end = (
+            row["start"] + len(row["text"]) - len(row["text"].lstrip()),
+            row["start"] + len(row["text"].rstrip()),
+        )
+        first = bisect_right(entities, start, key=lambda entity: entity["end"])
+        inside = entities[first : bisect_left(entities, end, key=lambda entity: entity["start"])]
+        turns = {starts[page - 1]: page for page in pages_of(row, self.result)[1:]}
+        edges = {start, end, *turns, *(entity[side] for entity in inside for side in ("start", "end"))}
+        for left, right in pairwise(sorted(edge for edge in edges if start <= edge <= end)):
+            near = bisect_right(inside, left, key=lambda entity: entity["start"]) - 1
+            marked = _marked(inside[near]) if near >= 0 and left < inside[near]["end"] else ()
+            yield Piece(row["text"][left - row["start"] : right - row["start"]], turns.get(left), *marked)
+
+    def _sentence(self, number: int, row: ResultSentence) -> ShownSentence:
+        view = self.view
+        tips = [f"{view.title(row['role'])}, {row['confidence']:.0%}"]
+        if view.scores:
+            tips += [f"{view.title(role)}: {chance:.0%}" for role, chance in row.get("scores", {}).items()]
+        doubtful = row["confidence"] < DOUBTFUL
+        return ShownSentence(number, "\n".join(tips), doubtful, list(self._pieces(row)), self.notes.get(number, []))
+
+    def blocks(self, run: Sequence[Numbered]) -> list[Block]:
+        """A new one starts where the judgment's paragraph does, and wherever the page or the quoting changes."""
+        groups = [[run[0]]]
+        for (_, last), (number, row) in pairwise(run):
+            moved = any(row.get(name) != last.get(name) for name in ("page", "paragraph", "quoted"))
+            if moved or "\n" in self.result["text"][last["end"] : row["start"]]:
+                groups.append([])
+            groups[-1].append((number, row))
+        blocks, shown = [], None
+        for group in groups:
+            row = group[-1][1]
+            marks = [row["paragraph"] and f"¶ {row['paragraph']}", page_label(pages_of(row, self.result))]
+            marks.append("quoted" if row["quoted"] else "")
+            sentences = [self._sentence(*item) for item in group]
+            blocks.append(Block(row["quoted"], list(filter(None, marks)) if marks != shown else [], sentences))
+            shown = marks
+        return blocks

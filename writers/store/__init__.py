@@ -1,0 +1,1 @@
+"""Results in one SQLite file, which can be searched."""
