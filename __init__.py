@@ -7,13 +7,15 @@ from gnnrr.results.types import Result
 from gnnrr.runtime.privacy import disable_telemetry
 
 if TYPE_CHECKING:
+    from gnnrr.batch.stored import read_results
     from gnnrr.configuration_gnnrr import GnnrrConfig
     from gnnrr.data_collator import GraphCollator
     from gnnrr.modeling_gnnrr import GnnrrModel
     from gnnrr.processing_gnnrr import GnnrrProcessor
     from gnnrr.runtime.labeller import load
+    from gnnrr.writers.chunks import chunks
 
-__all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "load"]
+__all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "chunks", "load", "read_results"]
 
 disable_telemetry()
 
@@ -23,7 +25,9 @@ _HOMES = {
     "GnnrrModel": "gnnrr.modeling_gnnrr",
     "GnnrrProcessor": "gnnrr.processing_gnnrr",
     "GraphCollator": "gnnrr.data_collator",
+    "chunks": "gnnrr.writers.chunks",
     "load": "gnnrr.runtime.labeller",
+    "read_results": "gnnrr.batch.stored",
 }
 
 

@@ -3,14 +3,18 @@
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gnnrr.readers.errors import UsageError
+from gnnrr.batch.listing import JOURNAL, has_listing
+from gnnrr.readers.errors import UsageError, UserError
 from gnnrr.readers.inputs import STANDARD_INPUT
-from gnnrr.writers.formats import WRITERS, format_of
+from gnnrr.writers.atomic import sweep
+from gnnrr.writers.formats import BINARY_FORMATS, format_of
 from gnnrr.writers.index import index_for
+from gnnrr.writers.store.schema import MAGIC
 
 _OUR_JSONL = b'{"format_version"'
 
@@ -39,25 +43,63 @@ class Destination:
     @classmethod
     def parse(cls, output: str | None, format: str | None) -> "Destination":
         if output is None or output == "-":
+            if format in BINARY_FORMATS and (format == "sqlite" or sys.stdout.isatty()):
+                raise UsageError(f"--format {format} makes a file; name one with -o")
             return cls(None, False, format or "text")
         path = Path(output)
-        is_folder = output.endswith(("/", os.sep)) or path.is_dir()
-        if is_folder and path.exists() and not path.is_dir():
+        is_folder = output.endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112 (a link may loop)
+        if is_folder and os.path.lexists(path) and not os.path.isdir(path):  # noqa: PTH112
             raise UsageError(f"{path}: it is a file, not a folder; choose another -o")
-        if path.suffix.lower() in (".pdf", ".docx", ".xlsx", ".parquet") and not is_folder and not format:
-            raise UsageError(
-                f"{path}: gnnrr cannot write {path.suffix}; choose .html, .md, .csv, .jsonl, .json or .txt"
-            )
+        if path.suffix.lower() in (".pdf", ".xlsx") and not is_folder and not format:
+            kinds = ".html, .docx, .md, .csv, .jsonl, .json, .parquet, .db or .txt"
+            raise UsageError(f"{path}: gnnrr cannot write {path.suffix}; choose {kinds}")
+        if is_folder and format == "sqlite":
+            raise UsageError(f"{path}: a store is one file, not a folder; try -o cases.db")
         return cls(path, is_folder, format or format_of("" if is_folder else path.suffix))
 
     @property
+    def is_stream(self) -> bool:
+        """Standard output, a pipe or a device."""
+        return self.path is None or (self.path.exists() and not _identity(self.path))
+
+    @property
     def journal(self) -> Path | None:
-        """Where results are kept for `--resume`. A JSONL file is its own journal, and a stream has none."""
-        if self.path is None or (self.path.exists() and not _identity(self.path)):
+        """Where results are kept for `--resume`. A JSONL file or a store is its own journal, and a stream has none."""
+        if self.path is None or self.is_stream:
             return None
         if self.is_folder:
-            return self.path / ".gnnrr-journal.jsonl"
-        return self.path if self.format == "jsonl" else self.path.with_name(f".{self.path.name}.journal.jsonl")
+            return self.path / JOURNAL
+        own = self.format in ("jsonl", "sqlite")
+        return self.path if own else self.path.with_name(f".{self.path.name}.journal.jsonl")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Refuse a second run on this output. The system frees the lock of a run that was killed."""
+        if self.path is None or self.is_stream:
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        real = Path(os.path.realpath(self.path))
+        file = real / ".gnnrr.lock" if self.is_folder else real.with_name(f".{real.name}.lock")
+        made = [folder for folder in file.parents if not folder.exists()]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(file).acquire(blocking=False)
+        except Timeout:
+            raise UserError(f"{self.path}: another run is writing it; wait for that, or choose another -o") from None
+        try:
+            with lock:
+                try:
+                    sweep(file.parent)
+                    yield
+                finally:
+                    with suppress(OSError):  # while it is held, so that nobody locks a file that is about to go
+                        file.unlink()
+        finally:
+            with suppress(OSError):
+                for folder in made:
+                    folder.rmdir()
 
     def is_output(self, path: Path) -> bool:
         identity = _identity(self.path) if self.path else _stream_identity(sys.stdout)
@@ -70,20 +112,22 @@ class Destination:
 
     def _is_ours(self) -> bool:
         if self.path is None or self.journal != self.path:
-            return bool(self.journal and self.journal.exists())
+            return bool(self.journal and self.journal.exists()) or (self.is_folder and has_listing(self.path))
+        ours = MAGIC if self.format == "sqlite" else _OUR_JSONL
         with self.path.open("rb") as stream:
-            return _OUR_JSONL.startswith(stream.read(len(_OUR_JSONL)))
+            return ours.startswith(stream.read(len(ours)))
 
     def check(self, inputs: list[Path]) -> None:
-        if self.path is None:
-            return
-        index = self.path / index_for(WRITERS[self.format].extension).name
-        written = {_identity(self.path), _identity(index)} - {None}
+        written = {_identity(self.path) if self.path else _stream_identity(sys.stdout)}
+        if self.path and self.is_folder:
+            written.add(_identity(self.path / index_for(self.format).name))
         for path in inputs:
-            if (_stream_identity(sys.stdin) if path is STANDARD_INPUT else _identity(path)) in written:
-                raise UsageError(f"{path}: it is an input, and would be overwritten; choose another -o")
-            inside = path is not STANDARD_INPUT and path.resolve() in self.path.resolve().parents
-            if inside and self.holds_something() and not self._is_ours():
-                raise UsageError(
-                    f"{self.path}: it is among the inputs in {path}, and gnnrr did not write it; choose another -o"
-                )
+            if (_stream_identity(sys.stdin) if path is STANDARD_INPUT else _identity(path)) in written - {None}:
+                advice = "choose another -o" if self.path else "send the output elsewhere"
+                raise UsageError(f"{path}: it is an input, and would be overwritten; {advice}")
+            if self.path and path is not STANDARD_INPUT:
+                inside = Path(os.path.realpath(path)) in Path(os.path.realpath(self.path)).parents
+                if inside and self.holds_something() and not self._is_ours():
+                    raise UsageError(
+                        f"{self.path}: it is among the inputs in {path}, and gnnrr did not write it; choose another -o"
+                    )

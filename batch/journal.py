@@ -4,17 +4,28 @@ import glob
 import json
 import shutil
 import sqlite3
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from gnnrr.readers.document import Document
+from gnnrr.readers.names import suffix_of
 from gnnrr.results.types import RESULT_VERSION, Result
 from gnnrr.writers.data import JsonLinesWriter
+from gnnrr.writers.stamp import software_stamp
 
 
-def _key(sha256: str | None, source: str | None, model: str, options: dict[str, Any]) -> str:
+def _key(sha256: str | None, source: str | None, model: str, software: str | None, options: dict[str, Any]) -> str:
     # The extension counts, because it can decide how the same bytes are read.
-    return json.dumps([sha256, PurePath(source or "").suffix.lower(), model, options], sort_keys=True)
+    return json.dumps([sha256, suffix_of(source or ""), model, software, options], sort_keys=True)
+
+
+def key_of(result: Result) -> str:
+    """Two results with one key are alike but for their names."""
+    return _key(result["sha256"], result["source"], result["model"], result.get("software"), result.get("options", {}))
+
+
+def wanted_key(document: Document, model: str, writer: JsonLinesWriter) -> str:
+    return _key(document.sha256, document.source, model, software_stamp(), writer.options())
 
 
 class Journal:
@@ -28,6 +39,7 @@ class Journal:
     def __init__(self, path: Path, writer: JsonLinesWriter, resume: bool) -> None:
         self.path, self.spare = path, path.with_name(f".{path.name}.spare")
         self.writer, self.resume = writer, resume
+        self.is_outdated = False  # whether it holds results of another version, which are not used
         self._agreed: int | None = 0  # bytes that need no rewriting; None once we append
         self._index = sqlite3.connect("")
         self._index.execute("CREATE TABLE lines (key TEXT PRIMARY KEY, file INT, start INT)")
@@ -43,20 +55,20 @@ class Journal:
                 try:
                     result = json.loads(line)
                     if result["format_version"] == RESULT_VERSION:
-                        key = _key(result["sha256"], result["source"], result["model"], result.get("options", {}))
-                        self._index.execute("REPLACE INTO lines VALUES (?, ?, ?)", (key, number, start))
+                        self._index.execute("REPLACE INTO lines VALUES (?, ?, ?)", (key_of(result), number, start))
+                        self.is_outdated |= result.get("software") != software_stamp()
                 except (ValueError, KeyError, TypeError):
                     pass  # a torn line, or a failure, which is to be tried again
                 start += len(line)
 
     def find(self, document: Document, model: str) -> Result | None:
-        """An earlier result for the same content, model and options, under this document's name."""
-        key = _key(document.sha256, document.source, model, self.writer.options())
+        """An earlier result for the same content, model, version of gnnrr and options."""
+        key = wanted_key(document, model, self.writer)
         if not (found := self._index.execute("SELECT file, start FROM lines WHERE key = ?", (key,)).fetchone()):
             return None
         with self._files[found[0]].open("rb") as stream:
             stream.seek(found[1])
-            return json.loads(stream.readline()) | {"id": document.id, "source": document.source, "meta": document.meta}
+            return json.loads(stream.readline())
 
     def _cut(self, end: int) -> None:
         with self.path.open("a+b") as stream:
@@ -96,6 +108,31 @@ class Journal:
         if self._agreed is not None:
             with self.path.open("ab") as stream:
                 stream.truncate(self._agreed)
+        self.drop_parts()
+
+    def drop_parts(self) -> None:
         for file in self._files[1:]:
             file.unlink(missing_ok=True)
         self._index.close()
+
+
+class StoreJournal(Journal):
+    """A store is its own record, and needs a journal's files only for the parts of several processes."""
+
+    def __init__(self, path: Path, writer: JsonLinesWriter, resume: bool) -> None:
+        from gnnrr.writers.store.adding import Store
+
+        super().__init__(path, writer, resume=False)
+        self.store, self.resume = Store(path), resume
+
+    def find(self, document: Document, model: str) -> Result | None:
+        key, stored = wanted_key(document, model, self.writer), self.store.with_content(document.sha256)
+        earlier = next((result for result in stored if key_of(result) == key), None) if self.resume else None
+        return earlier or super().find(document, model)
+
+    def write(self, result: Result) -> None:
+        self.store.add(self.writer.shown(result))
+
+    def close(self) -> None:
+        self.store.close()
+        self.drop_parts()

@@ -1,41 +1,34 @@
 """Label many files into one destination: a result for each, in order, written as it finishes."""
 
-import errno
-import json
 import logging
-import os
-import shutil
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from gnnrr.batch.destination import Destination
-from gnnrr.batch.journal import Journal
-from gnnrr.batch.sinks import FileSink, FolderSink, Sink
-from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns
-from gnnrr.readers.document import Document
-from gnnrr.readers.errors import InputError, UsageError, UserError
-from gnnrr.readers.inputs import STANDARD_INPUT, Take, is_readable_kind, read_path, walk
+from gnnrr.batch.journal import Journal, StoreJournal
+from gnnrr.batch.output import Output, check_roles, chosen_roles, room_or_advice, writer_for
+from gnnrr.law.roles import ROLES
+from gnnrr.readers.corpora import InputOptions
+from gnnrr.readers.document import Document, unreadable
+from gnnrr.readers.errors import InputError, UsageError
+from gnnrr.readers.inputs import PASSED_OVER, STANDARD_INPUT, Take, is_folder, read_path, walk
+from gnnrr.readers.names import holds_many, is_readable_kind
 from gnnrr.results.types import Result
 from gnnrr.writers.base import View, Writer
 from gnnrr.writers.data import JsonLinesWriter
-from gnnrr.writers.formats import WRITERS
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
 
 logger = logging.getLogger(__name__)
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass
@@ -43,60 +36,57 @@ class Batch:
     inputs: list[Path]
     destination: Destination
     load_labeller: Callable[[], "Labeller"]  # called only once there is something to label
-    columns: Columns
+    options: InputOptions
     roles: list[str] | None = None
     scores: bool = False
     resume: bool = False
 
     def __post_init__(self) -> None:
-        if self.roles and self.destination.format == "label-studio":
-            raise UsageError("--roles cannot go with label-studio, where every sentence must be there to correct")
+        check_roles(self.destination, self.roles)
         if self.resume and not self.destination.journal:
             raise UsageError("--resume needs -o with the file or folder of the earlier run")
         self.destination.check(self.inputs)
         self._labeller: Labeller | None = None
+        self._output = Output(self.destination, self.inputs, lambda: self._writer, lambda: self._journal)
 
     @cached_property
     def _writer(self) -> Writer:
         """First used once the model is loaded, or once every input has failed."""
-        terminal = self.destination.path is None and sys.stdout.isatty()
-        colour = (terminal or bool(os.environ.get("FORCE_COLOR"))) and not os.environ.get("NO_COLOR")
-        width = shutil.get_terminal_size().columns if terminal else None
-        view = View(scores=self.scores, terminal_width=width, colour=colour and self.destination.path is None)
-        if self._labeller:
-            known = self._labeller.roles
-            spelling = {role.casefold(): role for role in known}
-            if unknown := [role for role in self.roles or () if role.casefold() not in spelling]:
-                raise UsageError(f"--roles: unknown role {unknown[0]!r}; the roles are {', '.join(known)}")
-            wanted = {role.casefold() for role in self.roles or ()}
-            view = replace(view, roles=known, keep=[role for role in known if role.casefold() in wanted] or None)
-        return WRITERS[self.destination.format](view)
+        if self._labeller is None:
+            return writer_for(self.destination, ROLES, None, self.scores)
+        known = self._labeller.roles
+        return writer_for(self.destination, known, chosen_roles(self.roles, known), self.scores)
 
     @cached_property
     def _journal(self) -> Journal | None:
         if (path := self.destination.journal) is None or (self._alone and path != self.destination.path):
             return None
         if path == self.destination.path and isinstance(self._writer, JsonLinesWriter):
-            return Journal(path, self._writer, self.resume)
-        return Journal(path, JsonLinesWriter(View(scores=self.scores or self._writer.needs_scores)), self.resume)
+            journal = (StoreJournal if self.destination.format == "sqlite" else Journal)(
+                path, self._writer, self.resume
+            )
+        else:
+            journal = Journal(path, JsonLinesWriter(View(scores=self.scores)), self.resume)
+        if journal.is_outdated:
+            logger.warning(
+                "%s: another version of gnnrr made some results, which are made again", self.destination.path
+            )
+        return journal
 
     @cached_property
     def _alone(self) -> bool:
         """One judgment into one file, for which a journal would be litter."""
         first = self.inputs[0]
-        one_file = first is not STANDARD_INPUT and first.is_file() and first.suffix.lower() not in CORPUS_SUFFIXES
+        one_file = first is not STANDARD_INPUT and not is_folder(first) and not holds_many(first)
         return len(self.inputs) == 1 and one_file and not self.destination.is_folder
 
-    @cached_property
-    def _sinks(self) -> list[Sink]:
-        path, journal = self.destination.path, self._journal
-        sinks: list[Sink] = [journal] if journal else []
-        if path and self.destination.is_folder:
-            path.mkdir(parents=True, exist_ok=True)
-            return [*sinks, FolderSink(path, self._writer, self.inputs)]
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        return sinks if journal and journal.path == path else [*sinks, FileSink(path, self._writer, self._alone)]
+    def _earlier(self, document: Document, model: str) -> Result | None:
+        """The journal's result under this document's name, unless `--ocr` would now read other pages."""
+        if not (self._journal and (result := self._journal.find(document, model))):
+            return None
+        if ("unreadable_pages" if self.options.ocr else "ocr") in {warning["code"] for warning in result["warnings"]}:
+            return None
+        return result | {"id": document.id, "source": document.source, "meta": document.meta}
 
     def _label(self, documents: Iterator[Document]) -> Iterator[tuple[Document, Result, bool]]:
         """Each document, its result, and whether the journal had it. A bad file does not wait for the model."""
@@ -105,24 +95,33 @@ class Batch:
                 return
             try:
                 documents = chain([replace(document, read=document.read().itself)], documents)
-            except InputError as error:
+            except Exception as error:
                 yield document, document.failure(error), False
             else:
                 self._labeller = self.load_labeller()
+                chosen_roles(self.roles, self._labeller.roles)
         labeller, asked = self._labeller, deque[tuple[Document, bool]]()
 
         def earlier_or_itself(document: Document) -> Document | Result:
-            earlier = self._journal and self._journal.find(document, labeller.name)
+            earlier = self._earlier(document, labeller.name)
             asked.append((document, bool(earlier)))
             return earlier or document
 
-        for result in labeller.label_all(map(earlier_or_itself, documents), self.scores or self._writer.needs_scores):
+        for result in labeller.label_all(map(earlier_or_itself, documents), self.scores):
             document, reused = asked.popleft()
             yield document, result, reused
 
-    def _documents(self, take: Take = lambda: True) -> Iterator[Document]:
+    def _passed_over(self, path: Path, name: str) -> None:
+        if self.destination.is_folder:
+            error = InputError("skipped", PASSED_OVER)
+            self._output.skipped.append(unreadable(name, str(path), error).failure(error))
+
+    def _documents(self, take: Take | None = None) -> Iterator[Document]:
         for path in self.inputs:
-            yield from read_path(path, self.columns, self.destination.is_output, take)
+            if take:
+                yield from read_path(path, self.options, self.destination.is_output, take)
+            else:
+                yield from read_path(path, self.options, self.destination.is_output, passed_over=self._passed_over)
 
     @property
     def is_shareable(self) -> bool:
@@ -130,25 +129,23 @@ class Batch:
 
     def label_part(self, number: int, take: Take) -> None:
         """Label one process's share. Failures are left for the run that writes the output to meet and report."""
-        added = 0
-        with self._room_or_advice():
-            for _, result, reused in tqdm(
-                self._label(self._documents(take)), disable=bool(number) or None, leave=False
-            ):
-                if self._journal and not reused and "error" not in result:
+        added, results = 0, self._label(self._documents(take))
+        with room_or_advice(self.destination, resumable=True):
+            for _, result, reused in tqdm(results, disable=bool(number) or None, leave=False):
+                if "error" not in result and not reused and self._journal:
                     self._journal.add_to_part(number, result)
                     added += 1
         self.__dict__.pop("_journal", None)  # the next one sees every part
         logger.info("process %d labelled %d judgments", number, added)
 
     def _count(self) -> int | None:
-        """The number of judgments, unless a corpus would have to be read to know it."""
+        """The number of judgments, unless a corpus or an archive would have to be read to know it."""
         total = 0
         for path in self.inputs:
-            for file in filter(is_readable_kind, walk(path, self.destination.is_output)) if path.is_dir() else [path]:
-                if file is STANDARD_INPUT or file.suffix.lower() in CORPUS_SUFFIXES:
+            for file in walk(path, self.destination.is_output) if is_folder(path) else [path]:
+                if file is STANDARD_INPUT or holds_many(file):
                     return None
-                total += 1
+                total += file is path or is_readable_kind(file, self.options.ocr)
         return total
 
     def _results(self) -> Iterator[Result]:
@@ -164,52 +161,10 @@ class Batch:
                 yield result
                 bar.update()
 
-    def _write(self, results: Iterable[Result]) -> None:
-        for result in results:
-            for sink in self._sinks:
-                sink.write(result)
-
-    def _run(self) -> tuple[int, int]:
-        done = failed = 0
-        # Failures wait for the first success, so that a mistyped path does not wipe an earlier output.
-        with SpooledTemporaryFile(1 << 20, "w+") as waiting:
-
-            def release() -> None:
-                waiting.seek(0)
-                self._write(map(json.loads, waiting))
-
-            for result in self._results():
-                failure = "error" in result
-                if failure and not done:
-                    waiting.write(json.dumps(result) + "\n")
-                else:
-                    if not done:
-                        release()
-                    self._write([result])
-                done, failed = done + (not failure), failed + failure
-            if not done:
-                for_people = self.destination.format in ("text", "html", "brief")
-                if for_people or self.destination.holds_something():
-                    return done, failed
-                release()
-        for sink in self._sinks:
-            sink.close()
-        return done, failed
-
-    @contextmanager
-    def _room_or_advice(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            if error.errno not in _NO_ROOM:
-                raise
-            advice = "make room, and run again" + (" with --resume" if self.destination.journal else "")
-            raise UserError(f"{self.destination.path or 'standard output'}: {error.strerror}; {advice}") from None
-
     def run(self) -> int:
-        """Returns the number of inputs that failed."""
-        with self._room_or_advice():
-            done, failed = self._run()
+        """Returns the number of inputs that failed. The caller holds the destination's lock."""
+        with room_or_advice(self.destination, resumable=bool(self.destination.journal)):
+            done, failed = self._output.write(self._results())
         if done + failed > 1 and self.destination.path:
             logger.info("labelled %d of %d judgments into %s", done, done + failed, self.destination.path)
         return failed

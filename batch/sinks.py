@@ -1,95 +1,138 @@
 """Where formatted results go. Nothing is opened until the first result is written."""
 
-import re
-import sqlite3
+import logging
+import os
+import shutil
 import sys
-from itertools import count
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, Protocol
 
+from gnnrr.batch.destination import Destination
+from gnnrr.batch.listing import Listing
 from gnnrr.results.types import Result
 from gnnrr.writers.atomic import atomic_file
-from gnnrr.writers.base import Writer, name_of
+from gnnrr.writers.base import Writer, title_of
 from gnnrr.writers.index import index_for
 
-_UNSAFE = re.compile(r"[^\w .,&()+@\-\u0900-\u0dff]|^[. -]")
-_NAME_BYTES = 200
+logger = logging.getLogger(__name__)
 
 
 class Sink(Protocol):
     def write(self, result: Result) -> None: ...
 
-    def close(self) -> None: ...
-
-
-class _Stream:
-    """A file that its first write replaces, or standard output. Each write is flushed."""
-
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
-        self._file: BinaryIO | None = None
-
-    def write(self, text: str) -> None:
-        if self._file is None:
-            self._file = self.path.open("wb") if self.path else sys.stdout.buffer
-        self._file.write(text.encode(errors="backslashreplace"))
-        self._file.flush()
-
     def close(self) -> None:
-        if self._file and self.path:
-            self._file.close()
+        """The run is complete."""
 
 
-class FileSink:
-    """All results in one file, or on standard output."""
+def _stream(path: Path | None, cleanup: ExitStack) -> BinaryIO:
+    return cleanup.enter_context(path.open("wb")) if path else sys.stdout.buffer
 
-    def __init__(self, path: Path | None, writer: Writer, alone: bool) -> None:
-        """`alone` says that there will be one judgment, after which a page may be named."""
-        self.stream, self.writer, self.alone, self.count = _Stream(path), writer, alone, 0
+
+class TextSink:
+    """All results in one file, or on standard output, each as soon as it comes."""
+
+    def __init__(self, path: Path | None, writer: Writer, cleanup: ExitStack) -> None:
+        self.stream, self.writer, self.count = _stream(path, cleanup), writer, 0
+        self._first: Result | None = None  # it waits, if the opening will name it should no other come
+
+    def _put(self, text: str) -> None:
+        self.stream.write(text.encode(errors="backslashreplace"))
+        self.stream.flush()
+
+    def _open(self, title: str | None) -> None:
+        if self._first is not None:
+            self._put(self.writer.opening(title) + self.writer.document(self._first, 1))
+            self._first = None
 
     def write(self, result: Result) -> None:
         self.count += 1
-        opening = self.writer.opening(name_of(result) if self.alone else None) if self.count == 1 else ""
-        self.stream.write(opening + self.writer.document(result, self.count))
+        if self.count == 1:
+            self._first = result
+        if self.count > 1 or not self.writer.is_titled:
+            self._open(None)
+        if self.count > 1:
+            self._put(self.writer.document(result, self.count))
 
     def close(self) -> None:
-        self.stream.write(self.writer.closing())
-        self.stream.close()
+        self._open((self._first and title_of(self._first)) or None)
+        self._put(self.writer.closing())
 
 
-def file_name(result: Result, extension: str, copy: int = 1) -> str:
-    """A name that any system takes, such as "2024_CA_1.pdf.html" for the id "2024/CA_1.pdf"."""
-    stem = _UNSAFE.sub("_", name_of(result)).encode()[:_NAME_BYTES].decode(errors="ignore") or "judgment"
-    return f"{stem}-{copy}.{extension}" if copy > 1 else f"{stem}.{extension}"
+@contextmanager
+def _whole_file(destination: Destination) -> Iterator[Any]:
+    """For a format that is of no use until it is complete: an earlier file stays until then."""
+    if destination.path and not destination.is_stream:
+        with atomic_file(Path(os.path.realpath(destination.path))) as temporary, temporary.open("wb") as stream:
+            yield stream
+        return
+    with TemporaryFile() as spare, ExitStack() as cleanup:
+        yield spare
+        spare.seek(0)
+        shutil.copyfileobj(spare, _stream(destination.path, cleanup))
+
+
+class ParquetSink:
+    def __init__(self, destination: Destination, writer: Writer, cleanup: ExitStack) -> None:
+        from gnnrr.writers.parquet import ParquetRows
+
+        self.own = cleanup.enter_context(ExitStack())
+        self.rows = ParquetRows(self.own.enter_context(_whole_file(destination)), writer.view)
+        self.own.callback(self.rows.file.close)
+
+    def write(self, result: Result) -> None:
+        self.rows.write(result)
+
+    def close(self) -> None:
+        self.rows.close()
+        self.own.close()
+
+
+class WordSink:
+    """The briefs are small, and wait in memory."""
+
+    def __init__(self, destination: Destination, writer: Any) -> None:
+        self.destination, self.writer, self.briefs = destination, writer, list[Any]()
+
+    def write(self, result: Result) -> None:
+        self.briefs.append(self.writer.outline(result))
+
+    def close(self) -> None:
+        with _whole_file(self.destination) as stream:
+            stream.write(self.writer.together(self.briefs))
 
 
 class FolderSink:
-    """A file for each judgment, and an index. No file takes the name of another, or of one of `inputs`."""
+    """A file for each judgment, and an index. Neither takes the place of an input, or of a file that is not ours."""
 
-    def __init__(self, folder: Path, writer: Writer, inputs: list[Path]) -> None:
-        self.folder, self.writer, self.index = folder, writer, index_for(writer.extension)
-        self.stream, self.started = _Stream(folder / self.index.name), False
-        self._names = sqlite3.connect("")  # on disk, which keeps memory flat
-        self._names.execute("CREATE TABLE taken (name BLOB PRIMARY KEY)")
-        here = folder.resolve()
-        neighbours = [p.name for path in inputs for p in (path, path.resolve()) if p.parent.resolve() == here]
-        for name in [self.index.name, *neighbours]:
-            self._claim(name)
-
-    def _claim(self, name: str) -> bool:
-        key = name.casefold().encode(errors="replace")
-        return bool(self._names.execute("INSERT OR IGNORE INTO taken VALUES (?)", (key,)).rowcount)
+    def __init__(self, folder: Path, format: str, writer: Writer, inputs: list[Path]) -> None:
+        self.folder, self.writer, self.index = folder, writer, index_for(format)
+        usual = folder / self.index.name
+        choices = chain([usual], (usual.with_stem(f"gnnrr-index-{n}" if n > 1 else "gnnrr-index") for n in count(1)))
+        self.index_path = next(path for path in choices if not os.path.lexists(path) or self.index.is_ours(path))
+        if self.index_path != usual:
+            logger.warning("%s is not gnnrr's, so the index is %s", usual, self.index_path.name)
+        here, named = os.path.realpath(folder), (one for path in inputs for one in (path, os.path.realpath(path)))
+        neighbours = [Path(path).name for path in named if os.path.realpath(Path(path).parent) == here]
+        self.listing = Listing(folder, format, writer.extension, [usual.name, self.index_path.name, *neighbours])
 
     def write(self, result: Result) -> None:
-        name = None
-        if "error" not in result:
-            name = next(filter(self._claim, (file_name(result, self.writer.extension, copy) for copy in count(1))))
+        if name := self.listing.add(result):
             with atomic_file(self.folder / name) as path:
-                path.write_bytes(self.writer.whole(result).encode(errors="backslashreplace"))
-        self.stream.write(("" if self.started else self.index.opening()) + self.index.entry(result, name))
-        self.started = True
+                path.write_bytes(self.writer.file(result))
 
     def close(self) -> None:
-        self.stream.write(self.index.closing)
-        self.stream.close()
-        self._names.close()
+        self.listing.tidy()
+        with atomic_file(self.index_path) as temporary, temporary.open("wb") as stream:
+            stream.writelines(text.encode(errors="backslashreplace") for text in self.index.write(self.listing.entries))
+
+
+def file_sink(destination: Destination, writer: Writer, cleanup: ExitStack) -> Sink:
+    if destination.format == "parquet":
+        return ParquetSink(destination, writer, cleanup)
+    if destination.format == "docx":
+        return WordSink(destination, writer)
+    return TextSink(destination.path, writer, cleanup)

@@ -8,7 +8,15 @@ from gnnrr.cli.loading import load_labeller
 from gnnrr.readers.errors import UsageError
 from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
 from gnnrr.training.corpora.labelled import read_labelled
-from gnnrr.training.evaluation.gold import score_model, score_predictions, score_tagged, score_tagging
+from gnnrr.training.evaluation.brief import MEASURES
+from gnnrr.training.evaluation.gold import (
+    Source,
+    score_model,
+    score_predictions,
+    score_tagged,
+    score_tagging,
+    usual_source,
+)
 from gnnrr.writers.escaping import for_terminal
 
 
@@ -24,7 +32,15 @@ def _table(scores: dict[str, Any]) -> str:
     lines += [f"{mean + ' F1':{width}}  {100 * scores[f'{mean}_f1']:6.2f}" for mean in ("micro", "weighted", "macro")]
     if "calibration_error" in scores:
         lines.append(f"expected calibration error {scores['calibration_error']:.3f}")
-    return "\n".join([*lines, f"over {scores[unit]} {unit} in {scores['documents']} documents"])
+    read = ", read from their original files" if scores.get("from") == "files" else ""
+    lines.append(f"over {scores[unit]} {unit} in {scores['documents']} documents{read}")
+    if brief := scores.get("brief"):
+        width = max(map(len, MEASURES.values()))
+        lines += [
+            "",
+            *(f"{MEASURES[k]:{width}}  {100 * v['share']:5.1f}%  {v['count']} of {v['of']}" for k, v in brief.items()),
+        ]
+    return "\n".join(lines)
 
 
 def _scores(arguments: Namespace) -> dict[str, Any]:
@@ -33,11 +49,12 @@ def _scores(arguments: Namespace) -> dict[str, Any]:
         texts = read_entity_texts(path)
         return score_tagged(texts, predictions) if predictions else score_tagging(texts, path, load_labeller(arguments))
     gold = read_labelled(path)
-    return (
-        score_predictions(gold, predictions)
-        if predictions
-        else score_model(gold, path, load_labeller(arguments), arguments.from_text)
+    if predictions:
+        return score_predictions(gold, predictions)
+    source: Source = (
+        "text" if arguments.from_text else "sentences" if arguments.given_sentences else usual_source(gold, path)
     )
+    return score_model(gold, path, load_labeller(arguments), source)
 
 
 def run(arguments: Namespace) -> int:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gnnrr.cli.reporting import run_reporting
+from gnnrr.law.outcomes import OUTCOMES
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
 from gnnrr.readers.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
 from gnnrr.writers.escaping import for_terminal
 
-FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio")
+FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio", "docx", "chunks", "parquet", "sqlite")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,6 +51,23 @@ def _role_list(text: str) -> list[str]:
     return roles
 
 
+def _add_output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE_OR_DIR/", help="a folder gets a file for each judgment, and an index")
+    by_extension = "default: what -o's extension says (.md is brief, .json label-studio, .db sqlite), else text"
+    add("--format", choices=FORMATS, help=by_extension)
+    add("--roles", type=_role_list, metavar="A,B", help="keep only the sentences with these roles")
+
+
+def _add_labelling(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scores", action="store_true", help="add every role's probability to each sentence")
+    add("--text-column", metavar="NAME", help="a corpus's column of judgments (default: text)")
+    add("--id-column", metavar="NAME", help="a corpus's column of ids (default: id)")
+    _add_model(parser)
+    _add_running(parser)
+
+
 def _add_label(commands: Any) -> None:
     parser = commands.add_parser(
         "label",
@@ -59,21 +77,54 @@ def _add_label(commands: Any) -> None:
         f"and {MAX_CHARACTERS:,} characters. Exit status: 0 if all were labelled, 1 if any failed, 2 for wrong usage.",
     )
     add = parser.add_argument
-    kinds = "PDF, DOCX, HTML, text, Label Studio JSON, JSONL, CSV or Parquet; a folder of them; - for standard input"
+    kinds = "PDF, DOCX, HTML, text, Label Studio JSON, JSONL, CSV or Parquet; a folder or an archive of them; or -"
     add("inputs", nargs="*", metavar="INPUT", help=kinds)
-    add("-o", "--output", metavar="FILE_OR_DIR/", help="a folder gets a file for each judgment, and an index")
-    add(
-        "--format",
-        choices=FORMATS,
-        help="default: what -o's extension says (.md is brief, .json label-studio), else text",
-    )
-    add("--roles", type=_role_list, metavar="A,B", help="keep only the sentences with these roles")
-    add("--scores", action="store_true", help="add every role's probability to each sentence")
-    add("--text-column", metavar="NAME", help="a corpus's column of judgments (default: text)")
-    add("--id-column", metavar="NAME", help="a corpus's column of ids (default: id)")
+    _add_output(parser)
     add("--resume", action="store_true", help="keep the results in -o whose content, model and options are the same")
-    _add_model(parser)
-    _add_running(parser)
+    _add_labelling(parser)
+
+
+def _add_cluster(commands: Any) -> None:
+    summary = "label judgments with Ray Data, into a folder of Parquet (needs the ray extra)"
+    parser = commands.add_parser("cluster", help=summary, description=f"L{summary[1:]}.")
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="as for label, at paths that every machine can reach")
+    add("-o", "--output", required=True, metavar="DIR", help="a new folder that every machine can reach")
+    add("--address", metavar="HOST:PORT", help="of a running cluster, or auto (default: start Ray on this machine)")
+    add("--workers", type=_count, metavar="N", help="each has one core and its own model (default: as many as fit)")
+    add("--gpus", type=float, default=0, metavar="SHARE", help="for each worker (default: 0)")
+    _add_labelling(parser)
+
+
+def _add_render(commands: Any) -> None:
+    summary = "turn stored results into any output, without the model"
+    parser = commands.add_parser("render", help=summary, description=summary.capitalize() + ".")
+    kinds = "JSONL, Parquet or a store that gnnrr wrote; a folder of them; - for standard input"
+    parser.add_argument("results", nargs="+", metavar="RESULTS", help=kinds)
+    _add_output(parser)
+
+
+def _count(text: str) -> int:
+    if not text.strip().isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("give a whole number above 0")
+    return min(int(text), 10**9)
+
+
+def _add_search(commands: Any) -> None:
+    summary = "find judgments in a store, by their words, authorities and outcome"
+    parser = commands.add_parser("search", help=summary, description=summary.capitalize() + ".")
+    add = parser.add_argument
+    add("store", type=Path, metavar="STORE", help="made by `gnnrr label FILES -o cases.db`")
+    add("words", nargs="*", metavar="WORDS", help='all must occur, in any form; "words in quotes" together')
+    add("--roles", type=_role_list, metavar="A,B", help="look only in the sentences with these roles")
+    add("--cites", metavar="NAME_OR_CITATION", help="that cite this case; shows how each treated it")
+    add("--provision", metavar="TEXT", help='that cite this, such as "s. 319 CrPC"')
+    add("--outcome", type=lambda text: "_".join(text.lower().replace("-", " ").split()), choices=OUTCOMES)
+    add("--court", metavar="TEXT", help="whose court's name has all these words")
+    add("--since", metavar="DATE", help="decided on or after it: 2024-03-12, 2024-03 or 2024")
+    add("--until", metavar="DATE", help="decided on or before it")
+    add("--limit", type=_count, default=20, metavar="N", help="default: %(default)s")
+    add("--json", action="store_true", help="print a line of JSON for each judgment")
 
 
 def _add_evaluate(commands: Any) -> None:
@@ -83,7 +134,9 @@ def _add_evaluate(commands: Any) -> None:
     scored = parser.add_mutually_exclusive_group()
     scored.add_argument("--predictions", type=Path, metavar="FILE", help="score this file, not a model")
     _add_model(scored)
-    parser.add_argument("--from-text", action="store_true", help="give the model the raw text, not GOLD's sentences")
+    given = parser.add_mutually_exclusive_group().add_argument
+    given("--from-text", action="store_true", help="give the model the raw text, not GOLD's sentences")
+    given("--given-sentences", action="store_true", help="give it GOLD's sentences, even if GOLD names original files")
     parser.add_argument("--json", action="store_true", help="print one JSON object, with scores from 0 to 1")
     _add_running(parser)
 
@@ -117,6 +170,9 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
     _add_label(commands)
+    _add_render(commands)
+    _add_search(commands)
+    _add_cluster(commands)
     _add_evaluate(commands)
     _add_publish(commands, "export", "write a Hub repository's files into a folder", "DIR")
     _add_publish(commands, "push", "publish on huggingface.co, after `hf auth login`", "REPO_ID")
@@ -127,5 +183,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    parser = build_parser()
+    arguments, others = parser.parse_known_args(argv)
+    if arguments.command == "search" and not any(other.startswith("--") and other[2:3].isalpha() for other in others):
+        arguments.words = [*arguments.words, *others]  # after a flag, or beginning with a dash
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
     return run_reporting(lambda: import_module(f"gnnrr.cli.{arguments.command}").run(arguments))

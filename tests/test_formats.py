@@ -9,10 +9,10 @@ import torch
 
 import gnnrr
 from gnnrr.runtime.checkpoints import load_checkpoint
-from gnnrr.runtime.labeller import Labeller
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.evaluation.experiments import Experiment
 from gnnrr.training.run import RunOptions
+from gnnrr.writers.stamp import software_stamp
 from support import FIXTURES, read_jsonl
 
 V1 = FIXTURES / "v1"
@@ -62,27 +62,20 @@ def test_results_read_as_labelled_data(name):
     assert read == [[(row["text"], row["role"]) for row in result["sentences"]] for result in stored]
 
 
-def test_results_resume(cli, tmp_path, monkeypatch):
+def test_resume_makes_the_first_releases_results_again_so_that_no_file_mixes_versions(cli, tmp_path, monkeypatch):
     out = shutil.copy(V1 / "results.jsonl", tmp_path)
     monkeypatch.chdir(V1)
-    monkeypatch.delattr(Labeller, "label")
-    assert (
-        cli(
-            "label",
-            "corpus.jsonl",
-            "--model",
-            "checkpoint",
-            "--precision",
-            "fp32",
-            "--device",
-            "cpu",
-            "-o",
-            out,
-            "--resume",
-        ).status
-        == 0
-    )
-    assert (tmp_path / "results.jsonl").read_bytes() == (V1 / "results.jsonl").read_bytes()
+    outcome = cli("label", "corpus.jsonl", "--model", "checkpoint", "--precision", "fp32", "-o", out, "--resume")
+    assert (outcome.status, "another version of gnnrr" in outcome.err) == (0, True)
+    for new, old in zip(gnnrr.read_results(out), gnnrr.read_results(V1 / "results.jsonl"), strict=True):
+        assert new["software"] == software_stamp()
+        assert [row["role"] for row in new["sentences"]] == [row["role"] for row in old["sentences"]]
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "results.csv", "results.json"])
+def test_the_first_releases_results_render_to_what_it_wrote(cli, tmp_path, name):
+    assert cli("render", V1 / "results.jsonl", "-o", tmp_path / name).status == 0
+    assert (tmp_path / name).read_bytes() == (V1 / name).read_bytes()
 
 
 def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):
@@ -96,5 +89,14 @@ def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):
 def test_the_public_names():
     assert all(
         callable(getattr(gnnrr, name))
-        for name in ("GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "load")
+        for name in (
+            "GnnrrConfig",
+            "GnnrrModel",
+            "GnnrrProcessor",
+            "GraphCollator",
+            "Result",
+            "load",
+            "chunks",
+            "read_results",
+        )
     )

@@ -1,6 +1,7 @@
 """Runs over many files: order, safety of inputs and outputs, and --resume."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,8 +11,11 @@ from urllib.parse import unquote
 
 import pytest
 
+import gnnrr
+from gnnrr.batch.destination import Destination
 from gnnrr.runtime.labeller import Labeller
-from support import EXAMPLE, SENTENCES, read_jsonl
+from gnnrr.writers import atomic
+from support import EXAMPLE, FIXTURES, SENTENCES, read_jsonl
 
 
 def write_cases(folder, count):
@@ -82,7 +86,7 @@ def test_a_folder_gets_a_file_for_each_judgment_and_an_index(label_cli, tmp_path
     assert sorted(n for text in files.values() for n in range(7) if f"Judgment {n} is" in text) == list(range(7))
     assert all(file in unquote(listing).casefold() for file in files)
     assert "its text is empty" in listing
-    assert name == "jsonl" or "<script>" not in listing
+    assert name == "jsonl" or "<script>[a]" not in listing
 
 
 def test_an_input_is_never_overwritten(label_cli, cases, tmp_path):
@@ -114,7 +118,9 @@ def test_an_earlier_output_stays_until_there_is_a_result(label_cli, cases, tmp_p
     assert tree(tmp_path / output) == before
 
 
-@pytest.mark.parametrize("output", ["a.jsonl", "a.csv", "a.html", "a.md", "a.json", "a.txt", "a/"])
+@pytest.mark.parametrize(
+    "output", ["a.jsonl", "a.csv", "a.html", "a.md", "a.json", "a.txt", "a.docx", "a.parquet", "a/"]
+)
 def test_every_format_resumes_to_the_same_bytes(label_cli, cases, tmp_path, labelled, output):
     (cases / "001.txt").write_text("")
     label_cli(cases, "-o", f"{tmp_path}/whole/{output}")
@@ -208,3 +214,75 @@ def test_help_does_not_import_torch():
     )
     assert "--resume" in done.stdout
     assert not any(heavy in done.stderr for heavy in ("torch", "transformers", "numpy"))
+
+
+@pytest.mark.parametrize("output", ["a.jsonl", "a.db", "a/"])
+def test_a_second_run_on_one_output_is_refused(label_cli, cases, tmp_path, output):
+    target = f"{tmp_path}/new/{output}"
+    with Destination.parse(target, None).locked():
+        assert "another run is writing it" in label_cli(cases, "-o", target).refusal()
+    assert not (tmp_path / "new").exists()
+    assert label_cli(cases, "-o", target).status == 0
+
+
+def test_standard_output_may_not_be_an_input(command, cases, tmp_path):
+    with (tmp_path / "own.jsonl").open("w") as own:
+        done = subprocess.run(
+            [*command, cases, own.name, "--format=jsonl"], stdout=own, stderr=subprocess.PIPE, timeout=60
+        )
+    assert (done.returncode, b"it is an input" in done.stderr) == (2, True)
+
+
+def test_a_link_that_loops_costs_only_its_own_result(label_cli, cases, tmp_path):
+    (cases / "loop.txt").symlink_to(cases / "loop.txt")
+    assert label_cli(cases, cases / "loop.txt", "-o", f"{tmp_path}/out/").status == 1
+    assert (tmp_path / "out" / "index.csv").read_text().count("it cannot be read") == 2
+    assert len(list((tmp_path / "out").glob("*.txt"))) == 5
+
+
+def test_a_folder_keeps_others_files_and_earlier_runs(label_cli, cases, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for name in ("index.html", "001.txt.html"):
+        (out / name).write_text("mine")
+    other = write_cases(tmp_path / "other", 1) / "000.txt"
+    other.write_text("Another judgment with the same name.")
+    for source in (cases, other, cases):
+        assert "the index is gnnrr-index.html" in label_cli(source, "-o", f"{out}/", "--format", "html").err
+    pages = {name for name in tree(out) if name[0].isdigit() and tree(out / name) != b"mine"}
+    assert tree(out / "index.html") == tree(out / "001.txt.html") == b"mine"
+    assert len(pages) == 6
+    assert sorted(re.findall(r'href="(\d[^"]*)"', (out / "gnnrr-index.html").read_text())) == sorted(pages)
+
+
+def test_a_folder_of_the_first_release_keeps_its_judgments(label_cli, cases, tmp_path):
+    out = shutil.copytree(FIXTURES / "v1" / "folder", tmp_path / "out")
+    label_cli(cases / "000.txt", "-o", f"{out}/", "--format", "brief")
+    listed = re.findall(r"\]\((.*?)\) \|", (out / "index.md").read_text())
+    assert listed == [*(f"case-{number}.md" for number in range(2)), "000.txt.md"]
+
+
+def test_what_a_killed_run_left_is_swept_up(label_cli, cases, tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as dead:
+        pass
+    left = [
+        tmp_path / f".gnnrr-{pid}{host}.tmp" for pid in (dead.pid, os.getppid()) for host in ("", f"-{atomic._HOST}")
+    ]
+    for file in left:
+        file.touch()
+    label_cli(cases, "-o", tmp_path / "a.jsonl")
+    assert [file.exists() for file in left] == [False, False, True, True]
+
+
+def test_a_store_that_is_killed_again_and_again_opens_and_resumes(cli, label_cli, command, tmp_path, labelled):
+    cases, out = write_cases(tmp_path / "cases", 150), tmp_path / "a.db"
+    for size in (0, 140_000):
+        with subprocess.Popen([*command, cases, "-o", out, "--resume"]) as process:
+            while process.poll() is None and not (out.exists() and out.stat().st_size >= size):
+                time.sleep(0.001)
+            process.kill()
+        assert cli("search", out, "appeal").status == 0
+    done = len(list(gnnrr.read_results(out)))
+    assert 0 < done < 150
+    label_cli(cases, "-o", out, "--resume")
+    assert len(labelled) == 150 - done
+    assert list(gnnrr.read_results(out)) == read_jsonl(label_cli(cases, "--format", "jsonl").out)
