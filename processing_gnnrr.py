@@ -1,23 +1,18 @@
 """From text or sentences to the model's arguments."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
-import torch
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.data_collator import GraphCollator
-from gnnrr.law.mentions import read_mentions
-from gnnrr.law.roles import ROLES, read_labels
-from gnnrr.network.features import DocumentFeatures, extract_features
+from gnnrr.law.roles import ROLES
+from gnnrr.network.features import DocumentEncoder
 from gnnrr.network.remote_code import SavesFlatCode
-from gnnrr.text.sentences import split_sentences
-from gnnrr.text.spans import place_sentences
 
 
-class GnnrrProcessor(SavesFlatCode, ProcessorMixin):
+class GnnrrProcessor(SavesFlatCode, DocumentEncoder, ProcessorMixin):
     """Split, tokenise and collate documents, so that `model(**processor(text))` labels them."""
 
     tokenizer: PreTrainedTokenizerBase
@@ -53,28 +48,9 @@ class GnnrrProcessor(SavesFlatCode, ProcessorMixin):
     def collator(self) -> GraphCollator:
         return GraphCollator(self.entity_edges)
 
-    def encode(
-        self,
-        text: str | None = None,
-        sentences: Sequence[Any] | None = None,
-        mentions: Sequence[Any] | None = None,
-        labels: Sequence[Any] | None = None,
-    ) -> DocumentFeatures:
-        """Prepare one document for a `GraphCollator`. The arguments are those of `__call__`."""
-        if sentences is not None and isinstance(text, str | None):
-            text, placed = place_sentences(sentences, text)
-            spans = [(sentence.start, sentence.end) for sentence in placed]
-        elif isinstance(text, str):
-            spans = split_sentences(text)
-        else:
-            raise TypeError(f"a document is a string or a list of sentences, not {type(text).__name__}")
-        if not spans:
-            raise ValueError("the document is empty: it has no sentence to label")
-        return replace(
-            extract_features(self.tokenizer, text, spans, self.max_subwords),
-            mentions=None if mentions is None else read_mentions(mentions, text),
-            labels=None if labels is None else torch.tensor(read_labels(labels, self.roles, len(spans))),
-        )
+    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Any]:
+        options = {"add_special_tokens": add_special_tokens, "split_special_tokens": True, "verbose": False}
+        return self.tokenizer(sentences, **options).encodings
 
     def __call__(
         self,

@@ -1,9 +1,12 @@
 """The supervised contrastive loss: algorithm 1's sampler, and eq. 12."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
 
-from gnnrr.configuration_gnnrr import GnnrrConfig
+if TYPE_CHECKING:
+    from gnnrr.configuration_gnnrr import GnnrrConfig
 
 
 def sample_sentences(labels: Tensor, groups: int, draws: int, generator: torch.Generator | None = None) -> Tensor:
@@ -35,7 +38,7 @@ def anchor_losses(z: Tensor, labels: Tensor, temperature: float, with_positives:
 class ContrastiveLoss(nn.Module):
     """Pull together the sentences of one document that share a role, with z_i = W e_i at unit length."""
 
-    def __init__(self, config: GnnrrConfig, input_size: int) -> None:
+    def __init__(self, config: "GnnrrConfig", input_size: int) -> None:
         super().__init__()
         self.config = config
         self.dropout = nn.Dropout(config.dropout)

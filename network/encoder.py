@@ -1,12 +1,14 @@
 """The encoder's one interface, and the plain way to serve it."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import torch
 from torch import Tensor
-from transformers import PreTrainedModel
 
 from gnnrr.network.ragged import length_buckets
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 # Sub-words in one call of the encoder. A CPU gains nothing from more, and loses its cache.
 _CPU_BATCH = 2048
@@ -23,7 +25,7 @@ class Encoder(Protocol):
 class TorchEncoder:
     """A transformers model, run on windows of like length. Its states are given in `dtype`."""
 
-    def __init__(self, model: PreTrainedModel, dtype: torch.dtype) -> None:
+    def __init__(self, model: "PreTrainedModel", dtype: torch.dtype) -> None:
         self.model, self.dtype = model, dtype
 
     def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:

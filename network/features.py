@@ -2,22 +2,27 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import PreTrainedTokenizerBase
 
-from gnnrr.law.mentions import Mention
-from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.law.mentions import Mention, read_mentions
+from gnnrr.law.roles import DEFAULT_CONVENTION, read_labels
 from gnnrr.network.cues import sentence_cues
 from gnnrr.text.normalising import Span, normalise
+from gnnrr.text.sentences import split_sentences
+from gnnrr.text.spans import place_sentences
 
 PLACE_SIZE = 5
 SURFACE_SIZE = PLACE_SIZE + 7
 _LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
+
+Split = Callable[[list[str], bool], list[Any]]  # see `DocumentEncoder.split_subwords`
 
 
 @dataclass(frozen=True)
@@ -63,57 +68,86 @@ def _typography(sentence: str) -> list[float]:
     ]
 
 
-def _special_tokens(tokenizer: PreTrainedTokenizerBase) -> tuple[list[int], list[int]]:
+def _special_tokens(split: Split) -> tuple[list[int], list[int]]:
     """The ids that the encoder expects before and after a window."""
-    sample = tokenizer("a", return_special_tokens_mask=True)
-    ids, special = sample["input_ids"], sample["special_tokens_mask"]
+    (sample,) = split(["a"], True)
+    ids, special = sample.ids, sample.special_tokens_mask
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
 
-def extract_features(
-    tokenizer: PreTrainedTokenizerBase, text: str, spans: Sequence[Span], max_subwords: int
-) -> DocumentFeatures:
+def extract_features(split: Split, text: str, spans: Sequence[Span], max_subwords: int) -> DocumentFeatures:
     """A sentence longer than `max_subwords` is cut into windows of equal length; none of it is dropped."""
     normal = normalise(text)
     flat = normal.flat
     bounds = normal.from_original(spans).tolist()
     starts = [start + flat.startswith(" ", start, end) for start, end in bounds]
     sentences = [flat[start:end].strip() for start, end in bounds]
-    # A judgment that mentions "[SEP]" means the five characters.
-    encodings = tokenizer(sentences, add_special_tokens=False, split_special_tokens=True, verbose=False).encodings
-    opening, closing = _special_tokens(tokenizer)
+    encodings, (opening, closing) = split(sentences, False), _special_tokens(split)
     room = max_subwords - len(opening) - len(closing)
 
     input_ids: list[int] = []
-    tokens_per_window, tokens_per_sentence, words_per_sentence = [], [], []
-    word_of_token, word_spans = [], []
-    word_count = 0
-    for encoding, start in zip(encodings, starts, strict=True):
-        ids, word_ids = encoding.ids, np.array(encoding.word_ids, dtype=np.int64)
-        first, last = np.diff(word_ids, prepend=-1) != 0, np.diff(word_ids, append=-1) != 0
-        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2) + start
-        word_spans.append(np.stack([offsets[first, 0], offsets[last, 1]], axis=1))
-        words = word_count + first.cumsum() - 1
-        words_per_sentence.append(int(first.sum()))
-        word_count += words_per_sentence[-1]
-
+    is_special: list[bool] = []
+    tokens_per_window, tokens_per_sentence = [], []
+    for ids in (encoding.ids for encoding in encodings):
         windows = max(1, math.ceil(len(ids) / room))
         for window in range(windows):
-            part = slice(len(ids) * window // windows, len(ids) * (window + 1) // windows)
-            window_ids = [*opening, *ids[part], *closing]
-            input_ids += window_ids
-            tokens_per_window.append(len(window_ids))
-            word_of_token += [np.full(len(opening), -1), words[part], np.full(len(closing), -1)]
+            part = ids[len(ids) * window // windows : len(ids) * (window + 1) // windows]
+            input_ids += opening + part + closing
+            is_special += [True] * len(opening) + [False] * len(part) + [True] * len(closing)
+            tokens_per_window.append(len(opening) + len(part) + len(closing))
         tokens_per_sentence.append(sum(tokens_per_window[-windows:]))
+
+    owners = np.repeat(np.arange(len(sentences)), [len(encoding) for encoding in encodings])
+    words = np.fromiter(chain.from_iterable(encoding.word_ids for encoding in encodings), np.int64)
+    offsets = np.fromiter(chain.from_iterable(chain.from_iterable(e.offsets for e in encodings)), np.int64)
+    offsets = offsets.reshape(-1, 2) + np.array(starts)[owners, None]
+    first = (np.diff(words, prepend=-1) != 0) | (np.diff(owners, prepend=-1) != 0)
+    word_of_token = np.full(len(input_ids), -1)
+    word_of_token[~np.array(is_special)] = first.cumsum() - 1
+    word_spans = np.stack([offsets[first, 0], offsets[np.roll(first, -1), 1]], axis=1)
 
     return DocumentFeatures(
         text=text,
-        input_ids=torch.tensor(input_ids),
+        input_ids=torch.from_numpy(np.array(input_ids, dtype=np.int64)),
         tokens_per_window=torch.tensor(tokens_per_window),
         tokens_per_sentence=torch.tensor(tokens_per_sentence),
-        word_of_token=torch.from_numpy(np.concatenate(word_of_token)),
-        words_per_sentence=torch.tensor(words_per_sentence),
-        word_spans=torch.from_numpy(normal.to_original(np.concatenate(word_spans))),
+        word_of_token=torch.from_numpy(word_of_token),
+        words_per_sentence=torch.from_numpy(np.bincount(owners[first], minlength=len(sentences))),
+        word_spans=torch.from_numpy(normal.to_original(word_spans)),
         surface=with_places(torch.tensor([_typography(sentence) for sentence in sentences])),
         cues=sentence_cues(normal, bounds, sentences),
     )
+
+
+class DocumentEncoder:
+    """A subclass has these two settings, and says how to `split_subwords`."""
+
+    roles: list[str]
+    max_subwords: int
+
+    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Any]:
+        """An `Encoding` of `tokenizers` for each. A judgment that mentions "[SEP]" means the five characters."""
+        raise NotImplementedError
+
+    def encode(
+        self,
+        text: str | None = None,
+        sentences: Sequence[Any] | None = None,
+        mentions: Sequence[Any] | None = None,
+        labels: Sequence[Any] | None = None,
+    ) -> DocumentFeatures:
+        """Prepare one document for a `GraphCollator`. The arguments are those of `GnnrrProcessor.__call__`."""
+        if sentences is not None and isinstance(text, str | None):
+            text, placed = place_sentences(sentences, text)
+            spans = [(sentence.start, sentence.end) for sentence in placed]
+        elif isinstance(text, str):
+            spans = split_sentences(text)
+        else:
+            raise TypeError(f"a document is a string or a list of sentences, not {type(text).__name__}")
+        if not spans:
+            raise ValueError("the document is empty: it has no sentence to label")
+        return replace(
+            extract_features(self.split_subwords, text, spans, self.max_subwords),
+            mentions=None if mentions is None else read_mentions(mentions, text),
+            labels=None if labels is None else torch.tensor(read_labels(labels, self.roles, len(spans))),
+        )

@@ -1,15 +1,17 @@
 """HeterSum's graph (Wang et al., ACL 2020), which the paper compares with its own: words joined to sentences."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter
 
-from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.network.graph import GraphLayer
-from gnnrr.network.ragged import owners_of, word_means
+from gnnrr.network.ragged import owners_of, sums, word_means
 from gnnrr.text.normalising import normalise
+
+if TYPE_CHECKING:
+    from gnnrr.configuration_gnnrr import GnnrrConfig
 
 STOP_WORDS = frozenset(
     "about after all also an and any are as at be been before being but by can could did do does for from had has "
@@ -41,13 +43,13 @@ def tf_idf_edges(term_of_word: Tensor, words_per_sentence: Tensor, lengths: Tens
     terms, sentences = pairs // count, pairs % count
     rarity = ((1 + lengths[owners_of(lengths)][sentences]) / (1 + terms.bincount()[terms])).log() + 1
     weights = frequencies * rarity
-    return torch.stack([terms, sentences]), weights / scatter(weights**2, sentences, dim_size=count).sqrt()[sentences]
+    return torch.stack([terms, sentences]), weights / sums(weights**2, sentences, count).sqrt()[sentences]
 
 
 class HeterogeneousGraph(nn.Module):
     """Messages go from terms to sentences, and then `graph_layers` times back and forth."""
 
-    def __init__(self, config: GnnrrConfig, sentence_size: int) -> None:
+    def __init__(self, config: "GnnrrConfig", sentence_size: int) -> None:
         super().__init__()
         sizes = config.token_size, config.graph_heads, config.graph_ffn_size
         self.rounds = config.graph_layers

@@ -2,9 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter, softmax
 
-from gnnrr.network.ragged import length_buckets, owners_of, starts_of
+from gnnrr.network.ragged import length_buckets, owners_of, softmax_within, starts_of, sums
 
 
 class BiLSTM(nn.Module):
@@ -23,18 +22,18 @@ class BiLSTM(nn.Module):
         """(elements, input_size), (sequences,) -> (elements, 2 * size)."""
         owners = owners_of(lengths)
         mirror = (2 * starts_of(lengths) + lengths - 1)[owners] - torch.arange(len(owners), device=owners.device)
-        buckets = [index for index, _ in length_buckets(lengths, max_elements=16384, min_fill=0.5)]
+        buckets, masks = zip(*length_buckets(lengths, max_elements=16384, min_fill=0.5), strict=True)
         padded = torch.cat([index.flatten() for index in buckets])
-        # An element's first place in the padded order is its real one.
-        real = scatter(torch.arange(len(padded), device=padded.device), padded, reduce="min")
+        unpadded = torch.cat([mask.flatten() for mask in masks]).nonzero()[:, 0]
+        real = torch.empty_like(unpadded).index_copy_(0, padded[unpadded], unpadded)  # each element's padded place
 
         def run(lstm: nn.LSTM, order: Tensor) -> Tensor:
             parts = inputs.index_select(0, order).to(next(lstm.parameters()).dtype).split([b.numel() for b in buckets])
             states = [lstm(part.view(*b.shape, -1))[0].flatten(0, 1) for part, b in zip(parts, buckets, strict=True)]
             return torch.cat(states)
 
-        # The CPU's bf16 LSTM kernel crashes on processors without AVX-512.
-        with torch.autocast("cpu", enabled=False):
+        # Under bf16 autocast, the CPU's kernel crashes without AVX-512, and cuDNN's runs in fp16 with no loss scaling.
+        with torch.autocast(inputs.device.type, enabled=False):
             rightward = run(self.rightward, padded).index_select(0, real)
             leftward = run(self.leftward, mirror[padded]).index_select(0, real[mirror])
         return torch.cat([rightward, leftward], dim=-1)
@@ -52,8 +51,8 @@ class AttentionPooling(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """(tokens, token_size), (sentences,) -> (sentences, output_size)."""
         owners, count = owners_of(lengths), len(lengths)
-        weights = softmax(self.contexts(self.keys(tokens).tanh()), owners, num_nodes=count)
-        pooled = [scatter(weight[:, None] * tokens, owners, dim_size=count) for weight in weights.unbind(1)]
+        weights = softmax_within(self.contexts(self.keys(tokens).tanh()), owners, count)
+        pooled = [sums(weight[:, None] * tokens, owners, count) for weight in weights.unbind(1)]
         return self.output(torch.cat(pooled, dim=-1))
 
 

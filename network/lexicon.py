@@ -2,9 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter
 
-from gnnrr.network.ragged import owners_of
+from gnnrr.network.ragged import owners_of, sums
 
 # Odd and unrelated, so that pairs spread evenly over the buckets. Checkpoints depend on them.
 _FIRST, _SECOND = 2_654_435_761, 40_503
@@ -32,9 +31,11 @@ class Lexicon(nn.Module):
     def tf_idf(self, sentences: Tensor, buckets: Tensor) -> Tensor:
         """(entries,): the terms' rarities, at unit length for each sentence."""
         values = self.rarity[buckets].float()
-        return values / scatter(values**2, sentences).sqrt().clamp(min=1e-6)[sentences]
+        return values / sums(values**2, sentences, int(sentences.max()) + 1).sqrt().clamp(min=1e-6)[sentences]
 
     def forward(self, input_ids: Tensor, tokens_per_sentence: Tensor) -> Tensor:
         """(tokens,), (sentences,) -> (sentences, roles)."""
         sentences, buckets = self.terms(input_ids, tokens_per_sentence)
-        return scatter(self.tf_idf(sentences, buckets)[:, None] * self.weights[buckets], sentences)
+        return sums(
+            self.tf_idf(sentences, buckets)[:, None] * self.weights[buckets], sentences, len(tokens_per_sentence)
+        )

@@ -21,6 +21,19 @@ def shift_words(word_of_token: Tensor, first_word: int) -> Tensor:
     return torch.where(word_of_token >= 0, word_of_token + first_word, word_of_token)
 
 
+def sums(values: Tensor, owners: Tensor, count: int) -> Tensor:
+    """(elements, ...), (elements,) -> (count, ...): the sum of each owner's elements."""
+    return values.new_zeros(count, *values.shape[1:]).index_add_(0, owners, values)
+
+
+def softmax_within(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    """(elements, heads), (elements,) -> (elements, heads): a softmax over each owner's elements."""
+    peaks = scores.new_zeros(count, scores.shape[1])
+    peaks.scatter_reduce_(0, owners[:, None].expand_as(scores), scores.detach(), "amax", include_self=False)
+    weights = (scores - peaks.index_select(0, owners)).exp()
+    return weights / sums(weights, owners, count).index_select(0, owners)
+
+
 def word_means(tokens: Tensor, word_of_token: Tensor) -> Tensor:
     """Each word as the mean of its sub-words (eq. 4): (tokens, size), (tokens,) -> (words, size)."""
     rows = word_of_token + 1  # row 0 takes the special tokens

@@ -1,13 +1,16 @@
 """From the encoder's states to each sentence's vector."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter
 
-from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.network.features import SURFACE_SIZE
 from gnnrr.network.layers import AttentionPooling, BiLSTM
-from gnnrr.network.ragged import owners_of, starts_of
+from gnnrr.network.ragged import owners_of, starts_of, sums
+
+if TYPE_CHECKING:
+    from gnnrr.configuration_gnnrr import GnnrrConfig
 
 
 class Shortcut(nn.Module):
@@ -19,7 +22,7 @@ class Shortcut(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, config: GnnrrConfig) -> None:
+    def __init__(self, config: "GnnrrConfig") -> None:
         super().__init__()
         self.gain, self.opening = config.shortcut_gain, config.opening_subwords
         self.register_buffer("centre", torch.zeros(2 * config.encoder_size))
@@ -40,15 +43,15 @@ def sentence_means(states: Tensor, tokens_per_sentence: Tensor, opening_size: in
     """
     owners, places = owners_of(tokens_per_sentence), torch.arange(len(states), device=states.device)
     opening = places - starts_of(tokens_per_sentence)[owners] < opening_size
-    whole = scatter(states, owners) / tokens_per_sentence[:, None]
-    first = scatter(states[opening], owners[opening]) / tokens_per_sentence.clamp(max=opening_size)[:, None]
+    whole = sums(states, owners, len(tokens_per_sentence)) / tokens_per_sentence[:, None]
+    first = sums(states[opening], owners[opening], len(whole)) / tokens_per_sentence.clamp(max=opening_size)[:, None]
     return torch.cat([whole, first], dim=1)
 
 
 class SentenceEncoder(nn.Module):
     """From the encoder's states to token states w (eq. 2) and sentence vectors s (eq. 3)."""
 
-    def __init__(self, config: GnnrrConfig) -> None:
+    def __init__(self, config: "GnnrrConfig") -> None:
         super().__init__()
         width = config.projection_size or config.encoder_size
         self.residual = config.token_residual

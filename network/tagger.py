@@ -1,13 +1,17 @@
 """A legal entity tagger that reads the states which the encoder has already made for the roles."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gnnrr.configuration_gnnrr import GnnrrConfig
 from gnnrr.network.layers import BiLSTM
 from gnnrr.network.ragged import length_buckets, owners_of, starts_of
 from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, NormalText, code_points
+
+if TYPE_CHECKING:
+    from gnnrr.configuration_gnnrr import GnnrrConfig
 
 SHAPE_SIZE = 10
 # The tagger reads a document in passages of about this many words, as long as the cause titles it learnt from.
@@ -66,7 +70,7 @@ def _best_tags(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
 class EntityTagger(nn.Module):
     """A BiLSTM over each word's mean state and its shape."""
 
-    def __init__(self, config: GnnrrConfig) -> None:
+    def __init__(self, config: "GnnrrConfig") -> None:
         super().__init__()
         self.types, width = list(config.entity_types or ()), 2 * config.tagger_size
         self.dropout = nn.Dropout(config.tagger_dropout)

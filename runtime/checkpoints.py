@@ -17,9 +17,10 @@ from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.errors import UserError, first_line
 from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_libraries
+from gnnrr.runtime.folders import BUNDLED as BUNDLED
+from gnnrr.runtime.folders import folder_of
 from gnnrr.writers.atomic import atomic_folder
 
-BUNDLED = Path(__file__).parent / "bundled"
 CONFIG_FILE = "config.json"
 RECORD_FILE = "training_record.json"
 SLIM_WEIGHTS = "trained.safetensors"
@@ -66,6 +67,9 @@ def _load_slim(folder: Path) -> Checkpoint:
 def _load_whole(name: str) -> Checkpoint:
     if GnnrrConfig.get_config_dict(name)[0].get("model_type") != GnnrrConfig.model_type:
         raise ValueError(f"it has no {CONFIG_FILE} of a GNNRR model")
+    # Without it, transformers would make a tokenizer that knows no word.
+    if not cached_file(name, "tokenizer.json", _raise_exceptions_for_missing_entries=False):
+        raise ValueError("it has no tokenizer.json; copy the whole checkpoint, or save its processor beside the model")
     loaded: Any = GnnrrModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True, output_loading_info=True)
     model, report = loaded
     if report["missing_keys"]:
@@ -76,7 +80,7 @@ def _load_whole(name: str) -> Checkpoint:
 
 def load_checkpoint(name: str | Path = "bundled") -> Checkpoint:
     """Open `bundled`, a folder or a Hub repository, with the installed code and never the checkpoint's."""
-    folder = BUNDLED if name == "bundled" else Path(name)
+    folder = folder_of(name)
     try:
         if (folder / SLIM_WEIGHTS).exists():
             return _load_slim(folder)

@@ -6,8 +6,6 @@ from typing import Any
 
 import torch
 
-from gnnrr.modeling_gnnrr import GnnrrModel
-from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.errors import UserError, first_line
 
 logger = logging.getLogger(__name__)
@@ -15,18 +13,29 @@ logger = logging.getLogger(__name__)
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 
+def _tried(name: str | torch.device) -> torch.device:
+    """With an LSTM, which is what cuDNN refuses on a card that is too old for it."""
+    inputs = torch.zeros(1, 1, 1, device=name)
+    if inputs.device.type != "cpu":
+        torch.nn.LSTM(1, 1).to(name)(inputs)[0].cpu()
+    return inputs.device
+
+
 def choose_device(name: str | torch.device | None = None) -> torch.device:
-    if name in (None, "auto"):
-        local = int(os.environ.get("LOCAL_RANK", 0))  # under `accelerate launch`, each process has its own GPU
-        return (
-            torch.device("cuda", local % torch.cuda.device_count())
-            if torch.cuda.is_available()
-            else torch.device("cpu")
-        )
+    """`auto` is an NVIDIA GPU that works, or else the CPU."""
+    if automatic := name is None or name == "auto":
+        if not torch.cuda.is_available():
+            return torch.device("cpu")
+        # Under `accelerate launch`, each process has its own GPU.
+        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
     try:
-        return torch.zeros(1, device=name).cpu().new_empty(0, device=name).device
+        return _tried(name or "cpu")
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise UserError(f"device {name} cannot be used ({first_line(error)[:100]}); try --device cpu") from None
+        problem = f"device {name} cannot be used ({first_line(error)[:100]})"
+        if not automatic:
+            raise UserError(f"{problem}; try --device cpu") from None
+        logger.warning("%s; using the CPU", problem)
+        return torch.device("cpu")
 
 
 def _has_int8(device: torch.device, encoder_config: Any) -> bool:
@@ -55,7 +64,7 @@ def choose_precision(name: str, device: torch.device, encoder_config: Any = None
     return chosen
 
 
-def set_precision(model: GnnrrModel, processor: GnnrrProcessor, precision: str, fingerprint: str) -> None:
+def set_precision(model: Any, processor: Any, precision: str, fingerprint: str) -> None:
     """Change the encoder's weights, for good. Buffers, such as rotary frequencies, keep their precision."""
     if precision == "int8":
         from gnnrr.runtime.int8 import use_int8

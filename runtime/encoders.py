@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -11,11 +12,20 @@ from huggingface_hub.errors import HFValidationError, StrictDataclassError
 from huggingface_hub.utils import logging as hub_logging
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import cached_file
 from transformers.utils import logging as transformers_logging
 
 from gnnrr.readers.errors import UserError, first_line
 
-LOAD_ERRORS = (OSError, ValueError, RuntimeError, SafetensorError, HFValidationError, StrictDataclassError)
+LOAD_ERRORS = (
+    OSError,
+    ValueError,
+    RuntimeError,
+    SafetensorError,
+    HFValidationError,
+    StrictDataclassError,
+    UnpicklingError,
+)
 
 
 @contextmanager
@@ -42,12 +52,28 @@ def _load(name: str, layers: int, **options: Any) -> tuple[PreTrainedModel, PreT
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[:layers]
         config.num_hidden_layers = layers
-    encoder = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, use_safetensors=True, **options)
+    # Asked for safetensors alone, transformers would look for a conversion on the Hub at every load.
+    is_safe = any(
+        cached_file(
+            name,
+            file,
+            **options,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+        )
+        for file in ("model.safetensors", "model.safetensors.index.json")
+    )
+    encoder = AutoModel.from_pretrained(
+        name, config=config, dtype=torch.float32, use_safetensors=is_safe, weights_only=True, **options
+    )
     return encoder, AutoTokenizer.from_pretrained(name, **options)
 
 
 def load_encoder(name: str, revision: str | None, layers: int) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """The encoder's first `layers` (all, if 0) and its tokenizer, from safetensors only."""
+    """The encoder's first `layers` (all, if 0) and its tokenizer.
+
+    One that has only `pytorch_model.bin` is read by torch's `weights_only` loader, which runs no code.
+    """
     with suppress(*LOAD_ERRORS), quiet_libraries():  # what is in the cache needs no network
         return _load(name, layers, revision=revision, trust_remote_code=False, local_files_only=True)
     try:
@@ -55,8 +81,10 @@ def load_encoder(name: str, revision: str | None, layers: int) -> tuple[PreTrain
             return _load(name, layers, revision=revision, trust_remote_code=False)
     except LOAD_ERRORS as error:
         if Path(name).is_dir():
-            raise UserError(f"{name}: it is not an encoder saved as safetensors ({first_line(error)})") from None
+            raise UserError(
+                f"{name}: it is not an encoder whose weights are plain tensors ({first_line(error)})"
+            ) from None
         raise UserError(
-            f"the encoder {name} is not in the cache and could not be downloaded from huggingface.co as "
-            "safetensors; check its name and the network, which only the first use needs"
+            f"the encoder {name} is not in the cache and could not be downloaded from huggingface.co; "
+            "check its name and the network, which only the first use needs"
         ) from None

@@ -1,22 +1,19 @@
 """The CPU's fast path: a BERT encoder's layers in int8, run by ONNX Runtime."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 import torch
-from huggingface_hub import constants
-from torch import Tensor
+from torch import Tensor, nn
 
-from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.ragged import length_buckets
-from gnnrr.processing_gnnrr import GnnrrProcessor
-from gnnrr.writers.atomic import atomic_file
+from gnnrr.readers.cores import usable_cores
+from gnnrr.runtime.cache import cached
 
-_GRAPH_VERSION = 1
 # Small batches stay in a core's cache, need little padding, and get a closer scale for their activations.
 _BATCH_TOKENS = 256
 _BERT_LAYERS = ("bert", "roberta", "xlm-roberta")
@@ -34,58 +31,93 @@ def supports(config: Any) -> bool:
     return config.model_type in _BERT_LAYERS and config.hidden_act == "gelu" and not config.is_decoder
 
 
-def _session(graph: bytes | Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+def embedding_tables(encoder: Any) -> dict[str, Tensor]:
+    """What comes before the layers. RoBERTa's first position is not its table's first row."""
+    own = encoder.embeddings
+    first = 0 if encoder.config.model_type == "bert" else own.padding_idx + 1
+    tables = {
+        "words": own.word_embeddings.weight,
+        "places": own.position_embeddings.weight[first:],
+        "kind": own.token_type_embeddings.weight[0],
+        "scale": own.LayerNorm.weight,
+        "shift": own.LayerNorm.bias,
+        "epsilon": torch.tensor(own.LayerNorm.eps, dtype=torch.float64),
+    }
+    return {name: table.detach() for name, table in tables.items()}
+
+
+def embed(ids: Tensor, tables: Mapping[str, Tensor]) -> Tensor:
+    """(windows, steps) -> (windows, steps, size)."""
+    summed = nn.functional.embedding(ids, tables["words"]).float() + tables["kind"] + tables["places"][: ids.shape[1]]
+    return nn.functional.layer_norm(
+        summed, summed.shape[-1:], tables["scale"], tables["shift"], float(tables["epsilon"])
+    )
+
+
+def cached_graph(identity: Any, source: Callable[[], tuple[Any, Any]], bits: int) -> bytes:
+    """`identity` must tell this encoder and its settings from any other. `source` gives the model and processor."""
+
+    def build() -> bytes:
+        from gnnrr.runtime.int8_graph import build_graph
+
+        model, processor = source()
+        sample = processor.encode((Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8"))
+        with one_thread():
+            return build_graph(model.encoder, lambda: model.encode(sample.input_ids, sample.tokens_per_window), bits)
+
+    return cached([identity, bits, onnxruntime.__version__], ".onnx", build)
 
 
 class Int8Encoder:
-    """An `Encoder`. Each core takes whole batches, so their number changes no result.
+    """An `Encoder`. Each core takes whole batches, so their number changes no result, and no thread ever spins."""
 
-    The graph is made once for each `fingerprint`, from `run_sample`'s pass through the float encoder, and cached.
-    """
+    def __init__(self, graph: bytes, tables: Mapping[str, Tensor], cores: int | None = None) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
+        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self.tables, self.cores = tables, cores or min(torch.get_num_threads(), usable_cores())
 
-    def __init__(self, encoder: Any, fingerprint: str, run_sample: Callable[[], object], bits: int) -> None:
-        path = Path(constants.HF_ASSETS_CACHE, "gnnrr", "int8", f"{fingerprint}-{bits}bit-v{_GRAPH_VERSION}.onnx")
-        try:
-            self.session = _session(path)
-        except Exception:  # missing or damaged; ONNX Runtime's errors have no common class
-            from gnnrr.runtime.int8_graph import build_graph
-
-            graph = build_graph(encoder, run_sample, bits)
-            self.session = _session(graph)
-            with suppress(OSError):  # a cache that cannot be written only costs time
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with atomic_file(path) as temporary:
-                    temporary.write_bytes(graph)
-        self.embeddings, self.size = encoder.embeddings, encoder.config.hidden_size
-
-    def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
-        states = torch.empty(len(input_ids), self.size)
+    def start(self, input_ids: Tensor, tokens_per_window: Tensor, pool: ThreadPoolExecutor) -> Callable[[], Tensor]:
+        """Set `pool` to work. What is returned waits for the states."""
+        states = torch.empty(len(input_ids), len(self.tables["scale"]))
         rows = states.numpy()
-        buckets = length_buckets(tokens_per_window, _BATCH_TOKENS, min_fill=0.85)
-        # All of torch's work comes first: its idle threads spin, and would take the cores from ONNX Runtime.
-        batches = [(index.numpy(), mask.numpy(), self.embeddings(input_ids[index]).numpy()) for index, mask in buckets]
 
-        def run(batch: tuple[Any, Any, Any]) -> None:
-            index, mask, embedded = batch
+        def run(index: Any, mask: Any, embedded: Any) -> None:
             (encoded,) = self.session.run(None, {"states": embedded, "lengths": mask.sum(1, dtype="int32")})
             rows[index[mask]] = encoded[mask]
 
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            list(pool.map(run, sorted(batches, key=lambda batch: -batch[0].size)))
-        return states
+        jobs: list[Future[None]] = [
+            pool.submit(run, index.numpy(), mask.numpy(), embed(input_ids[index], self.tables).numpy())
+            for index, mask in length_buckets(tokens_per_window, _BATCH_TOKENS, min_fill=0.85)
+        ]
+
+        def finish() -> Tensor:
+            for job in jobs:
+                job.result()
+            return states
+
+        return finish
+
+    def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
+        with one_thread(), ThreadPoolExecutor(self.cores) as pool:
+            return self.start(input_ids, tokens_per_window, pool)()
 
 
-def use_int8(model: GnnrrModel, processor: GnnrrProcessor, fingerprint: str) -> None:
-    """Replace the model's float layers, for good. `fingerprint` must tell its encoder from any other."""
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For torch. Its idle threads spin, and take the cores from ONNX Runtime and from other programs."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
-    def run_sample() -> None:
-        text = (Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8")
-        sample = processor.encode(text)
-        model.encode(sample.input_ids, sample.tokens_per_window)
 
-    model.use_encoder(Int8Encoder(model.encoder, fingerprint, run_sample, weight_bits() or 7))
+def use_int8(model: Any, processor: Any, fingerprint: str) -> None:
+    """Replace a whole model's float layers, for good. `fingerprint` must tell its encoder from any other."""
+    identity = [fingerprint, processor.max_subwords, model.encoder.config.to_json_string()]
+    graph = cached_graph(identity, lambda: (model, processor), weight_bits() or 7)
+    model.use_encoder(Int8Encoder(graph, embedding_tables(model.encoder)))
     del model.encoder.encoder

@@ -1,32 +1,39 @@
 """`gnnrr.load()`: a checkpoint, ready to label texts and files."""
 
-import logging
+import io
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
-from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION
-from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns, row_document
+from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
+from gnnrr.readers.corpora import InputOptions, row_document
 from gnnrr.readers.document import Content, Document
-from gnnrr.readers.errors import InputError, UserError, first_line
-from gnnrr.readers.inputs import read_path
+from gnnrr.readers.errors import UserError
+from gnnrr.readers.inputs import is_folder, read_path
+from gnnrr.readers.names import holds_many
+from gnnrr.readers.streams import Origin, read_stream
 from gnnrr.results.labelling import Layout, Prepared, label_prepared, prepare
 from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.runtime.checkpoints import Checkpoint, load_checkpoint
 from gnnrr.runtime.devices import choose_device, choose_precision, set_precision
+from gnnrr.runtime.folders import folder_of
+from gnnrr.runtime.int8 import weight_bits
+from gnnrr.runtime.lean import Lean, load_lean
 from gnnrr.writers.stamp import software_stamp
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from gnnrr.runtime.checkpoints import Checkpoint
 
 # On a GPU, documents share the encoder's batches up to this many sub-words, while this many more are being read.
 _GROUP_TOKENS = 32768
 _READ_AHEAD = 16
+_ONE_INPUT = (str, Mapping, os.PathLike, bytes, bytearray, memoryview)
 
 
 @dataclass(frozen=True)
@@ -36,20 +43,12 @@ class _Ready:
     prepared: Prepared
 
 
-def _failure(document: Document, error: Exception) -> Result:
-    """Whatever went wrong, such as no memory: one document must not end a run over thousands."""
-    if not isinstance(error, InputError):
-        logger.debug("labelling %s failed", document.name, exc_info=error)
-        error = InputError("failed", f"labelling failed ({type(error).__name__}: {first_line(error)})")
-    return document.failure(error)
-
-
 class Labeller:
     """Made by `gnnrr.load()`. `roles` is its label set, and `name` the `model` of its results."""
 
     def __init__(
         self,
-        checkpoint: Checkpoint,
+        checkpoint: "Checkpoint | Lean",
         device: torch.device,
         precision: str,
         convention: str = DEFAULT_CONVENTION,
@@ -60,29 +59,32 @@ class Labeller:
         self.convention, self.ocr = convention if self._model.conventions else DEFAULT_CONVENTION, ocr
         self.name = f"{fingerprint}-{precision}" + ("" if self.convention == DEFAULT_CONVENTION else f"-{convention}")
         # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
-        self._grouped = device.type != "cpu"
-        set_precision(self._model, self._processor, precision, fingerprint)
+        self._device, self._grouped = device, device.type != "cpu"
+        if not isinstance(checkpoint, Lean):
+            set_precision(self._model, self._processor, precision, fingerprint)
 
     def __call__(
         self, inputs: Any, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None
     ) -> Any:
         """Label judgments. One that cannot be read gives a result with an `error`; it does not raise.
 
-        A string (always a text, never a path), a mapping with `text` or `sentences`, or the `Path` of one judgment
-        gives one result. A list or tuple of those gives a list. Any other iterable, or the `Path` of a folder or a
-        corpus, gives an iterator that reads and labels as it is asked.
+        A string (always a text, never a path), a mapping with `text` or `sentences`, or the `Path` or the `bytes` of
+        one judgment's file gives one result. A list or tuple of those gives a list. Any other iterable, or a folder,
+        a corpus or an archive, gives an iterator that reads and labels as it is asked.
         """
-        columns = Columns(text_column, id_column)
-        single = isinstance(inputs, str | Mapping | os.PathLike)
-        if not single and (isinstance(inputs, bytes) or not isinstance(inputs, Iterable)):
-            raise TypeError(f"give a text, a mapping, a Path or an iterable of them, not {type(inputs).__name__}")
-        results = self.label_all(_documents([inputs] if single else inputs, columns), scores)
-        path = Path(inputs) if isinstance(inputs, os.PathLike) else None
-        if path and (path.is_dir() or path.suffix.lower() in CORPUS_SUFFIXES):
-            return results
-        if single:
-            return next(results)
-        return list(results) if isinstance(inputs, list | tuple) else results
+        options = InputOptions(text_column, id_column, self.ocr)
+        if not isinstance(inputs, _ONE_INPUT):
+            if not isinstance(inputs, Iterable):
+                kinds = "a text, a mapping, a Path, a file's bytes or an iterable of them"
+                raise TypeError(f"give {kinds}, not {type(inputs).__name__}")
+            results = self.label_all(_documents(inputs, options), scores)
+            return list(results) if isinstance(inputs, list | tuple) else results
+        documents = _documents([inputs], options)
+        if isinstance(inputs, os.PathLike) and (is_folder(Path(inputs)) or holds_many(Path(inputs))):
+            return self.label_all(documents, scores)
+        first = next(documents)
+        results = self.label_all(chain([first], documents), scores)
+        return results if first.packed or first.place else next(results)
 
     def _read(self, item: Document | Result) -> _Ready | Result:
         if not isinstance(item, Document):
@@ -91,20 +93,23 @@ class Labeller:
             content = item.read()
             return _Ready(item, content, prepare(self._processor, content.text, content.sentences, content.mentions))
         except Exception as error:
-            return _failure(item, error)
+            return item.failure(error)
 
     @torch.inference_mode()
     def _finish(self, item: _Ready | Result, scores: bool) -> Result:
         if not isinstance(item, _Ready):
             return item
         document, content = item.document, item.content
-        layout = Layout(content.page_starts, content.block_quotes, content.footnotes, content.furniture)
+        layout = Layout(
+            content.page_starts, content.block_quotes, content.footnotes, content.furniture, content.quotations
+        )
         options = {"scores": scores, "convention": self.convention}
         try:
             labelled = label_prepared(self._model, self._processor, item.prepared, layout, **options)
         except Exception as error:
-            return _failure(document, error)
+            return document.failure(error)
         warnings = content.warnings + labelled.pop("warnings")
+        own_roles: Result = {} if tuple(self.roles) == ROLES else {"role_set": self.roles}
         return {
             "format_version": RESULT_VERSION,
             "id": document.id,
@@ -112,6 +117,7 @@ class Labeller:
             "sha256": document.sha256 or "",
             "model": self.name,
             "software": software_stamp(),
+            **own_roles,
             "meta": document.meta,
             **labelled,
             "footnotes": content.footnotes,
@@ -127,7 +133,7 @@ class Labeller:
         members = {i: item for i, item in enumerate(group) if isinstance(item, _Ready) and _size(item) <= _GROUP_TOKENS}
         if not members:
             return group
-        features, device = [item.prepared.features for item in members.values()], self._model.device
+        features, device = [item.prepared.features for item in members.values()], self._device
         ids, windows = torch.cat([f.input_ids for f in features]), torch.cat([f.tokens_per_window for f in features])
         try:
             states = self._model.encode(ids.to(device), windows.to(device)).split([len(f.input_ids) for f in features])
@@ -165,12 +171,14 @@ def _size(item: _Ready | Result) -> int:
     return len(item.prepared.features.input_ids) if isinstance(item, _Ready) else _GROUP_TOKENS // _READ_AHEAD
 
 
-def _documents(items: Iterable[Any], columns: Columns) -> Iterator[Document]:
+def _documents(items: Iterable[Any], options: InputOptions) -> Iterator[Document]:
     for item in items:
         if isinstance(item, os.PathLike):
-            yield from read_path(Path(item), columns)
+            yield from read_path(Path(item), options)
+        elif isinstance(item, bytes | bytearray | memoryview):
+            yield from read_stream(io.BytesIO(item), Origin(None, None, None), options)
         else:
-            yield row_document(item, columns)
+            yield row_document(item, options)
 
 
 def load(
@@ -192,6 +200,23 @@ def load(
         raise UserError(
             f"convention {convention!r} is not available; choose {DEFAULT_CONVENTION} or {BUILD_CONVENTION}"
         )
-    chosen, checkpoint = choose_device(device), load_checkpoint(model)
-    precision = choose_precision(precision, chosen, checkpoint.model.encoder.config)
-    return Labeller(checkpoint, chosen, precision, convention, ocr)
+    if ocr:
+        from gnnrr.readers.pdf.ocr import require_engine
+
+        require_engine()
+
+    def open_checkpoint() -> "Checkpoint":
+        from gnnrr.runtime.checkpoints import load_checkpoint
+
+        return load_checkpoint(model)
+
+    chosen, folder = choose_device(device), folder_of(model)
+    if chosen.type == "cpu" and precision in ("auto", "int8") and weight_bits():
+        checkpoint = load_lean(folder if folder.is_dir() else None, open_checkpoint)
+    else:
+        checkpoint = open_checkpoint()
+    if isinstance(checkpoint, Lean):
+        return Labeller(checkpoint, chosen, "int8", convention, ocr)
+    return Labeller(
+        checkpoint, chosen, choose_precision(precision, chosen, checkpoint.model.encoder.config), convention, ocr
+    )

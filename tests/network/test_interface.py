@@ -6,7 +6,8 @@ import stat
 import pytest
 import torch
 
-from gnnrr import GnnrrProcessor, modeling_gnnrr
+from gnnrr import GnnrrProcessor
+from gnnrr.network import steps
 from gnnrr.network.encoder import TorchEncoder
 from gnnrr.runtime.checkpoints import Checkpoint, save_checkpoint
 from gnnrr.writers.atomic import atomic_file
@@ -45,8 +46,8 @@ def test_a_text_tagged_in_pieces_has_the_entities_of_each_piece_tagged_alone(mon
     model, processor = tiny_model(entity_types=["GPE", "ORG"], tagger_size=8)
     model.tagger.classifier.weight.data *= 30
     found = []
-    monkeypatch.setattr(modeling_gnnrr, "find_mentions", lambda text, tagged, _: found.append(tagged) or [])
-    monkeypatch.setattr(modeling_gnnrr, "_PIECE_TOKENS", 1)  # a piece for each sentence
+    monkeypatch.setattr(steps, "find_mentions", lambda text, tagged, _: found.append(tagged) or [])
+    monkeypatch.setattr(steps, "_PIECE_TOKENS", 1)  # a piece for each sentence
     model(**processor(sentences=SENTENCES[0]))
     expected, offset = [], 0
     for sentence in SENTENCES[0]:

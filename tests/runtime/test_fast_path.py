@@ -1,6 +1,9 @@
 """int8, pieces of long documents, shared encoder batches, and several processes."""
 
+import json
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,17 +12,24 @@ import pytest
 import torch
 from huggingface_hub import constants
 from safetensors.torch import load_file
-from transformers import BertConfig, DistilBertConfig
+from transformers import AutoModel, BertConfig, DistilBertConfig, RobertaConfig
 
 import gnnrr
-from gnnrr import modeling_gnnrr
+from gnnrr.network import steps
 from gnnrr.runtime import int8, labeller
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.devices import choose_precision
-from support import EXAMPLE, JUDGMENT, ROOT, SENTENCES, read_jsonl, write_corpus, write_recipe
+from support import EXAMPLE, FIXTURES, JUDGMENT, ROOT, SENTENCES, read_jsonl, write_corpus, write_recipe
 from support.tiny import tiny_model
 
 needs_int8 = pytest.mark.skipif(int8.weight_bits() is None, reason="this CPU has no int8 kernel")
+
+
+@pytest.fixture(autouse=True)
+def assets(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("assets")
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(folder))
+    return folder
 
 
 def assert_close(result, expected, tolerance):
@@ -30,25 +40,80 @@ def assert_close(result, expected, tolerance):
 
 @needs_int8
 @pytest.mark.parametrize("bits", sorted({7, int8.weight_bits() or 7}))
-def test_int8_follows_the_float_encoder_and_its_cache_may_be_damaged(bits, tmp_path, monkeypatch):
-    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path))
+def test_int8_follows_the_float_encoder_on_any_number_of_cores(bits):
     model, processor = tiny_model()
     for parameter in model.encoder.encoder.parameters():
         parameter.data += 0.2 * torch.randn_like(parameter)  # new layers would hardly change their input
-    features, samples = processor.encode(JUDGMENT), []
-    arguments = features.input_ids, features.tokens_per_window
-
-    def states():
-        return int8.Int8Encoder(model.encoder, "name", lambda: samples.append(model.encode(*arguments)), bits)(
-            *arguments
-        )
-
+    features = processor.encode(JUDGMENT)
+    arguments, tables = (features.input_ids, features.tokens_per_window), int8.embedding_tables(model.encoder)
+    graph = int8.cached_graph("name", lambda: (model, processor), bits)
     with torch.no_grad():
-        first, cached = states(), states()
-        next(tmp_path.rglob("*.onnx")).write_bytes(b"torn")
-        assert torch.equal(first, cached) and torch.equal(first, states())
-    assert len(samples) == 2
-    assert torch.cosine_similarity(first, samples[0]).min() > 0.99
+        one, three = (int8.Int8Encoder(graph, tables, cores)(*arguments) for cores in (1, 3))
+        assert torch.equal(one, three)
+        assert torch.cosine_similarity(one, model.encode(*arguments)).min() > 0.99
+
+
+@pytest.mark.parametrize("kind", [BertConfig, RobertaConfig])
+def test_its_embeddings_are_the_librarys(kind):
+    sizes = {"vocab_size": 50, "hidden_size": 8, "num_attention_heads": 2, "num_hidden_layers": 1}
+    encoder, ids = AutoModel.from_config(kind(**sizes)).eval(), torch.randint(4, 50, (3, 9))
+    torch.testing.assert_close(int8.embed(ids, int8.embedding_tables(encoder)), encoder.embeddings(ids))
+
+
+@needs_int8
+@pytest.mark.parametrize("folder", ["v1/all-parts", "v2/checkpoint"])
+def test_the_lean_model_gives_what_the_whole_one_does(folder):
+    whole = labeller.Labeller(load_checkpoint(FIXTURES / folder), torch.device("cpu"), "int8")
+    text = JUDGMENT + " It says [SEP] here."
+    lean, expected = gnnrr.load(FIXTURES / folder, device="cpu")(text, scores=True), whole(text, scores=True)
+    assert_close(lean, expected, 2e-5)
+    assert [lean[name] for name in ("model", "entities")] == [expected[name] for name in ("model", "entities")]
+
+
+@needs_int8
+@pytest.mark.parametrize("suffix", [".onnx", ".safetensors", ".check"])
+def test_a_cache_with_one_wrong_bit_or_anothers_file_is_made_again(model_dir, assets, suffix):
+    expected = gnnrr.load(model_dir, device="cpu")(JUDGMENT, scores=True)
+    sound = {file: file.read_bytes() for file in assets.rglob("*") if file.is_file()}
+    file = next(file for file in sound if file.suffix == suffix)
+    middle = len(sound[file]) // 2
+    gnnrr.load(FIXTURES / "v1" / "all-parts", device="cpu")
+    another = next(other for other in assets.rglob(f"*{suffix}") if other not in sound).read_bytes()
+    for damaged in (sound[file][:middle] + bytes([sound[file][middle] ^ 1]) + sound[file][middle + 1 :], b"", another):
+        file.write_bytes(damaged)
+        assert gnnrr.load(model_dir, device="cpu")(JUDGMENT, scores=True) == expected
+        assert file.read_bytes() == sound[file]
+
+
+@needs_int8
+def test_other_settings_get_another_cache(model_dir, tmp_path):
+    folder = shutil.copytree(model_dir, tmp_path / "model")
+    before = gnnrr.load(folder, device="cpu")(JUDGMENT, scores=True)
+    config = json.loads((folder / "config.json").read_text())
+    config["encoder_config"]["layer_norm_eps"] = 1.0
+    (folder / "config.json").write_text(json.dumps(config))
+    after = gnnrr.load(folder, device="cpu")(JUDGMENT, scores=True)
+    assert after != before
+    assert_close(after, gnnrr.load(folder, precision="fp32", device="cpu")(JUDGMENT, scores=True), 0.1)
+
+
+@needs_int8
+def test_a_second_start_imports_neither_transformers_nor_torch_geometric(model_dir):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "gnnrr",
+        "label",
+        EXAMPLE,
+        "--model",
+        model_dir,
+        "--device=cpu",
+    ]
+    first, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2))
+    assert first.stdout == second.stdout
+    assert not re.search(r"\| +(transformers|torch_geometric)$", second.stderr, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +133,7 @@ def test_the_fast_path_falls_to_floats_where_it_must(monkeypatch, flags, config,
 
 def test_a_document_in_pieces_is_the_same_as_whole(label, monkeypatch):
     whole = label(JUDGMENT, scores=True)
-    monkeypatch.setattr(modeling_gnnrr, "_PIECE_TOKENS", 50)
+    monkeypatch.setattr(steps, "_PIECE_TOKENS", 50)
     assert_close(label(JUDGMENT, scores=True), whole, 1e-4)
 
 

@@ -84,8 +84,8 @@ def test_paths_lists_and_lazy_iterables(label, tmp_path):
     mixed = label([tmp_path / "missing.pdf", " ", 3, {"id": 4, "text": "Heard.", "court": "SC"}])
     assert [result["error"]["code"] for result in mixed[:3]] == ["not_found", "empty", "bad_row"]
     assert (mixed[3]["id"], mixed[3]["meta"]) == (4, {"court": "SC"})
-    with pytest.raises(TypeError, match="not bytes"):
-        label(b"text")
+    with pytest.raises(TypeError, match="not int"):
+        label(3)
 
 
 @pytest.mark.parametrize(
