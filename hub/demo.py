@@ -2,34 +2,33 @@
 
 import base64
 import html
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 import gnnrr
-from gnnrr.batch.sinks import file_name
-from gnnrr.readers.corpora import CORPUS_SUFFIXES, Columns, row_document
-from gnnrr.readers.document import Document, unreadable
-from gnnrr.readers.errors import InputError, UserError
-from gnnrr.readers.inputs import read_path
+from gnnrr.batch.listing import file_name
+from gnnrr.hub.visitors import MAX_CHARACTERS, MAX_UPLOAD_MB, Visitors
+from gnnrr.readers.errors import UserError
+from gnnrr.readers.pdf.ocr import require_engine
 from gnnrr.results.types import Result
-from gnnrr.runtime.labeller import Labeller, load
+from gnnrr.runtime.labeller import load
 from gnnrr.writers.base import View
+from gnnrr.writers.brief.outline import outline
 from gnnrr.writers.escaping import for_html
 from gnnrr.writers.formats import WRITERS
+from gnnrr.writers.pages import template
 
-MAX_UPLOAD_MB = 20
-MAX_CHARACTERS = 400_000
 QUEUE_LENGTH = 16
 RESULT_SECONDS = 3600
 
+_ASSETS = Path(__file__).parent / "assets"
 _EXAMPLE = Path(gnnrr.__file__).parent / "examples" / "judgment.txt"
 _DOWNLOADS = {
+    "docx": "Word brief",
     "html": "Web page",
-    "brief": "Brief",
+    "brief": "Markdown brief",
     "csv": "CSV for Excel",
     "jsonl": "JSONL",
     "label-studio": "Label Studio",
@@ -37,139 +36,146 @@ _DOWNLOADS = {
 }
 _INTRODUCTION = f"""# Find the holding in an Indian judgment
 
-Each sentence is marked as facts, issue, argument, precedent, ratio or ruling. A model does it, so check what matters;
-this is not legal advice.
+See who won, what was held, and on what authority. A model does it, so check what matters; this is not legal advice.
 English only, up to {MAX_UPLOAD_MB} MB and {MAX_CHARACTERS:,} characters. Uploads are not kept."""
-_STYLE = """
-#judgment iframe { width: 100%; height: 78vh; border: 1px solid #d4d4d4; }
-#downloads a { display: inline-block; margin: 0 .3rem .3rem 0; padding: .35rem .7rem; border: 1px solid #888;
-  border-radius: 6px; color: inherit; text-decoration: none; }
-#problem p { padding: .6rem .9rem; border: 2px solid #b34700; border-radius: 6px; overflow-wrap: anywhere; }
-"""
-# Inside the app, its own filter does the legend's work. Without the base, the map's links would leave the frame.
+_EXPIRED = "This result has expired, so it cannot be filtered. What is shown can still be downloaded"
+# Inside the app, its own filter does the legend's work. Without the base, the page's links would leave the frame.
 _EMBEDDED = """<base href="about:srcdoc"><style>
 article { display: block } .legend > :not(.keys) { display: none } .legend { position: static; margin-bottom: .6rem }
 </style></head>"""
+_INTO_VIEW = """() => setTimeout(() => (document.querySelector("#problem p") ?? document.querySelector("#whose"))
+    ?.scrollIntoView({block: document.querySelector("#problem p") ? "center" : "start"}), 200)"""
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _alert(message: str) -> str:
+    return f'<p role="alert">{for_html(message)}.</p>'
 
 
 def _downloads(result: Result, view: View) -> str:
-    """The files are inside the links, so the server stores none."""
+    """The files are inside the links, so the server stores none, and they never expire."""
     links = []
     for name, title in _DOWNLOADS.items():
         writer = WRITERS[name](view)
-        content = base64.b64encode(writer.whole(result).encode(errors="backslashreplace")).decode()
-        file = for_html(file_name(result, writer.extension))
+        file, content = for_html(file_name(result, writer.extension)), base64.b64encode(writer.file(result)).decode()
         links.append(f'<a download="{file}" href="data:application/octet-stream;base64,{content}">{title}</a>')
     return f"<b>Download:</b> {' '.join(links)}"
 
 
-class Demo:
-    def __init__(self, labeller: Labeller) -> None:
-        self.labeller = labeller
+class Demo(Visitors):
+    """Each handler returns the components that change."""
 
-    def _label(self, document: Document) -> Result:
-        try:
-            content = document.read()
-            if len(content.text) > MAX_CHARACTERS:
-                limit = f"it is over this demo's limit of {MAX_CHARACTERS:,} characters; use the `gnnrr label` command"
-                raise InputError("too_large", limit)
-        except InputError as error:
-            return document.failure(error)
-        return self.labeller.label(replace(document, read=content.itself), scores=True)
-
-    def label_text(self, text: str) -> Result:
-        if not text or text.isspace():
-            return {"error": {"code": "empty", "message": "Drop a file, or paste a judgment first"}}
-        return self._label(row_document(text, Columns(), default_id="judgment"))
-
-    def label_upload(self, upload: str) -> Result:
-        path = Path(upload)
-        try:
-            if path.suffix.lower() in CORPUS_SUFFIXES:
-                error = InputError(
-                    "unsupported", "the demo takes one judgment; give a corpus to the `gnnrr label` command"
-                )
-                document = unreadable(path.name, path.name, error)
-            else:
-                document = replace(next(read_path(path, Columns())), source=path.name)
-        finally:
-            path.unlink(missing_ok=True)
-            with suppress(OSError):
-                path.parent.rmdir()
-        return self._label(document)
-
-    def render(self, result: Result | None, keep: list[str]) -> tuple[str, str, str]:
-        """The judgment, the brief and the downloads, with only the ticked roles if any are."""
-        if not result or "error" in result:
-            raise gr.Error("This result has expired. Please give the judgment again.", print_exception=False)
+    def render(self, result: Result | None, keep: list[str]) -> dict[Any, Any]:
+        """With only the ticked roles, if any are."""
+        if not result:
+            return {self.problem: _alert(_EXPIRED)}
         view = View(self.labeller.roles, [role for role in self.labeller.roles if role in keep] or None)
         page = WRITERS["html"](view).whole(result).replace("</head>", _EMBEDDED, 1)
-        frame = f'<iframe title="The judgment" sandbox="allow-same-origin" srcdoc="{html.escape(page)}"></iframe>'
-        return frame, WRITERS["brief"](view).whole(result), _downloads(result, view)
+        frame = f'<iframe title="The judgment" sandbox="allow-scripts" srcdoc="{html.escape(page)}"></iframe>'
+        brief = template("brief.html").render(brief=outline(result, view))
+        return {self.problem: "", self.judgment: frame, self.brief: brief, self.downloads: _downloads(result, view)}
 
-    def show(self, result: Result) -> tuple[Any, ...]:
-        if "error" in result:
-            return (
-                None,
-                f'<p role="alert">{for_html(result["error"]["message"])}.</p>',
-                gr.update(visible=False),
-                gr.skip(),
-                "",
-                "",
-                "",
-            )
+    def show(self, result: Result, name: str) -> dict[Any, Any]:
+        """A refusal takes the last result away, so that it cannot pass for the new judgment's."""
+        if error := result.get("error"):
+            gone = {self.result: None, self.shown: gr.update(visible=False), self.judgment: "", self.downloads: ""}
+            return {self.problem: _alert(error["message"])} | ({} if error["code"] == "nothing" else gone)
         view, found = View(self.labeller.roles), {row["role"] for row in result["sentences"]}
         choices = [(view.title(role), role) for role in view.roles if role in found]
-        return result, "", gr.update(visible=True), gr.update(choices=choices, value=[]), *self.render(result, [])
+        return self.render(result, []) | {
+            self.result: result,
+            self.shown: gr.update(visible=True),
+            self.whose: f"<h2>Result for {for_html(name)}</h2>",
+            self.roles: gr.update(choices=choices, value=[]),
+        }
+
+    def _on_upload(self, event: gr.EventData) -> dict[Any, Any]:
+        upload = {name: getattr(event, name) for name in ("name", "size", "count", "content")}
+        return self.show(self.label_upload(upload), str(upload["name"])[:255])
+
+    def _on_text(self, text: str | None) -> dict[Any, Any]:
+        return self.show(self.label_text(text), "the text that you pasted")
+
+    def _on_example(self, typed: str | None) -> dict[Any, Any]:
+        """It goes into the box only if that is empty."""
+        sample = _EXAMPLE.read_text(encoding="utf-8")
+        return self.show(self.label_text(sample), "the fictional example") | ({} if typed else {self.text: sample})
 
     def build(self) -> gr.Blocks:
-        # `delete_cache` sweeps up an upload whose event never came.
         with gr.Blocks(title="gnnrr", analytics_enabled=False, delete_cache=(60, 600)) as app:
-            gr.Markdown(_INTRODUCTION)
+            gr.Markdown(_INTRODUCTION + (" Scans can be read." if self.labeller.ocr else ""))
             with gr.Row(equal_height=True):
-                upload = gr.File(label="A PDF, Word, HTML or text file", height=170)
-                text = gr.Textbox(label="Or paste the judgment", lines=5, max_lines=5)
+                with gr.Column(min_width=280):
+                    script, most = _asset("upload.js"), MAX_UPLOAD_MB * 2**20
+                    upload = gr.HTML(_asset("upload.html"), js_on_load=script, most_bytes=most, elem_id="upload")
+                with gr.Column(min_width=280):
+                    self.text = gr.Textbox(label="Or paste the judgment", lines=5, max_lines=5)
             with gr.Row():
                 example, submit = gr.Button("Try a fictional example"), gr.Button("Label the text", variant="primary")
-            problem, result = gr.HTML(elem_id="problem"), gr.State(time_to_live=RESULT_SECONDS)
-            with gr.Column(visible=False) as shown:
-                roles = gr.CheckboxGroup(label="Show only these roles", elem_id="roles")
-                downloads = gr.HTML(elem_id="downloads")
+            self.problem, self.result = gr.HTML(elem_id="problem"), gr.State(time_to_live=RESULT_SECONDS)
+            with gr.Column(visible=False) as self.shown:
+                self.whose = gr.HTML(elem_id="whose")
                 with gr.Tab("Judgment"):
-                    judgment = gr.HTML(elem_id="judgment")
+                    self.judgment = gr.HTML(elem_id="judgment")
                 with gr.Tab("Brief"):
-                    brief = gr.Markdown(elem_id="brief", latex_delimiters=[])
+                    self.brief = gr.HTML(elem_id="brief")
+                self.roles = gr.CheckboxGroup(label="Show only these roles", elem_id="roles")
+                self.downloads = gr.HTML(elem_id="downloads")
 
-            views = [judgment, brief, downloads]
-            outputs = [result, problem, shown, roles, *views]
-            one_at_a_time: dict[str, Any] = {
+            views = [self.problem, self.judgment, self.brief, self.downloads]
+            outputs, private = (
+                [*views, self.roles, self.result, self.shown, self.whose, self.text],
+                {"api_visibility": "private"},
+            )
+            one_at_a_time: Any = private | {
                 "concurrency_id": "model",
                 "concurrency_limit": 1,
-                "api_visibility": "private",
+                "show_progress_on": upload,
             }
-            sample = _EXAMPLE.read_text(encoding="utf-8")
-            upload.upload(
-                lambda file: (*self.show(self.label_upload(file)), None), upload, [*outputs, upload], **one_at_a_time
+            for event in (
+                upload.upload(self._on_upload, None, outputs, trigger_mode="multiple", **one_at_a_time),
+                submit.click(self._on_text, self.text, outputs, **one_at_a_time),
+                example.click(self._on_example, self.text, outputs, **one_at_a_time),
+            ):
+                event.then(None, js=_INTO_VIEW, api_visibility="private")
+            self.roles.input(
+                self.render, [self.result, self.roles], views, trigger_mode="always_last", api_visibility="private"
             )
-            submit.click(lambda pasted: self.show(self.label_text(pasted)), text, outputs, **one_at_a_time)
-            example.click(
-                lambda: (*self.show(self.label_text(sample)), sample), None, [*outputs, text], **one_at_a_time
-            )
-            roles.input(self.render, [result, roles], views, trigger_mode="always_last", api_visibility="private")
         return app.queue(max_size=QUEUE_LENGTH)
+
+
+def _has_ocr() -> bool:
+    try:
+        require_engine()
+    except UserError:
+        return False
+    return True
 
 
 def serve(model: str | Path, host: str | None = None, port: int | None = None) -> None:
     """On a Space, the host and the port come from the environment."""
-    app = Demo(load(model)).build()
+    app = Demo(load(model, ocr=_has_ocr())).build()
+    theme = gr.themes.Default(
+        primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+    )  # no web fonts
+    theme.set(
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_dark="*primary_700",
+        block_title_text_color="*body_text_color",
+        block_title_text_color_dark="*body_text_color",
+        color_accent="*body_text_color",
+    )
     try:
         app.launch(
             server_name=host,
             server_port=port,
             share=False,
-            max_file_size=f"{MAX_UPLOAD_MB}mb",
-            theme=gr.themes.Default(font=["system-ui", "sans-serif"], font_mono=["monospace"]),  # no web fonts
-            css=_STYLE,
+            max_file_size=1,  # files come inside events, and Gradio's route for them is not used
+            theme=theme,
+            css=_asset("demo.css"),
             footer_links=[],
             enable_monitoring=False,
             ssr_mode=False,

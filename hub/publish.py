@@ -65,6 +65,12 @@ def _explain(error: BaseException, repo_id: str) -> UserError:
         )
     if cause.response.status_code in (401, 403):
         return UserError(f"{repo_id}: the Hub refused your token; run `hf auth login` with one that may write there")
+    if cause.response.status_code == 402:
+        return UserError(
+            f"{repo_id}: the Hub wants a paid plan for this (402), as it does for a Gradio Space on CPU hardware, so "
+            "nothing of it was published; what you pushed before is as it was. Take a plan, or create the Space on "
+            "ZeroGPU on huggingface.co and push again, or serve it yourself with `gnnrr demo`"
+        )
     reason = cause.server_message or first_line(cause)
     return UserError(f"{repo_id}: the Hub answered {cause.response.status_code} ({reason[:200]}); try again")
 

@@ -13,8 +13,8 @@ from gnnrr.hub.templates import write_card
 from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import load_checkpoint
 
-_PARTS = ("text", "law", "network", "results", "readers", "writers", "runtime", "batch", "examples")
-_DEMO = ("__init__.py", "demo.py")
+_PARTS = ("text", "law", "network", "results", "readers", "writers", "runtime", "batch", "examples", "hub/assets")
+_DEMO = ("__init__.py", "demo.py", "visitors.py")
 _TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "pyarrow")
 _APP = """from pathlib import Path
 
@@ -40,7 +40,6 @@ def write_space(model: str, folder: Path, name: str) -> None:
     versions, source, package = _requirements(), Path(gnnrr.__file__).parent, folder / "gnnrr"
     for part in _PARTS:
         shutil.copytree(source / part, package / part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    (package / "hub").mkdir()
     remote_code = [*source.glob("*_gnnrr.py"), source / "data_collator.py", source / "__init__.py"]
     for file in [*remote_code, *(source / "hub" / file for file in _DEMO)]:
         shutil.copyfile(file, package / file.relative_to(source))
@@ -53,6 +52,7 @@ def write_space(model: str, folder: Path, name: str) -> None:
     (folder / "app.py").write_text(_APP, encoding="utf-8")
     pins = "".join(f"{package}=={version}\n" for package, version in versions.items())
     (folder / "requirements.txt").write_text(pins, encoding="utf-8")
+    (folder / "packages.txt").write_text("tesseract-ocr\n", encoding="utf-8")
     data = SpaceCardData(
         title="Rhetorical roles in Indian judgments",
         sdk="gradio",

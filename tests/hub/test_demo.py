@@ -1,18 +1,26 @@
 """The demo in Chromium, as `gnnrr demo` and as the exported Space."""
 
+import base64
 import csv
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import contextmanager
 
+import docx
+import pytest
 from playwright.sync_api import expect
 
+import gnnrr
 from gnnrr.hub.demo import MAX_CHARACTERS, Demo
 from gnnrr.law.roles import ROLE_GUIDE
-from support.files import Pdf, judgment_pdf
+from support import JUDGMENT
+from support.browsing import PHONE, fits, serious_faults
+from support.files import Pdf, judgment_pdf, scanned
 from support.results import HOSTILE
 
 expect.set_options(timeout=30_000)
@@ -28,7 +36,7 @@ runpy.run_path("app.py")
 
 
 @contextmanager
-def served(browser, command, cwd):
+def served(command, cwd):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -43,67 +51,169 @@ def served(browser, command, cwd):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            page, outside = browser.new_page(), []
-
-            def only_local(route):
-                if route.request.url.startswith(f"http://127.0.0.1:{port}/"):
-                    return route.continue_()
-                outside.append(route.request.url)
-                return route.abort()
-
-            page.route("**/*", only_local)
-            page.goto(f"http://127.0.0.1:{port}/")
-            yield page
-            assert outside == []
+            yield f"http://127.0.0.1:{port}/"
+            assert not [file for file in (cwd / "uploads").rglob("*") if file.is_file() and file.stat().st_size]
         finally:
             app.kill()
 
 
-def test_upload_filter_and_download(browser, model_dir, tmp_path):
-    import gnnrr
+@pytest.fixture(scope="module")
+def address(model_dir, tmp_path_factory):
+    with served(
+        ["-m", "gnnrr", "demo", "--model", model_dir, "--port", "{port}"], tmp_path_factory.mktemp("demo")
+    ) as url:
+        yield url
 
-    (tmp_path / "case.pdf").write_bytes(judgment_pdf())
-    (tmp_path / "scan.pdf").write_bytes(Pdf().scan().bytes())
-    rows = gnnrr.load(model_dir)(tmp_path / "case.pdf")["sentences"]
-    kept = [row["text"] for row in rows if row["role"] == rows[0]["role"]]
+
+@pytest.fixture
+def visit(browser):
+    outside = []
+
+    def visit(url, **options):
+        page = browser.new_page(**options)
+        page.route(
+            lambda asked: not asked.startswith(url), lambda route: outside.append(route.request.url) or route.abort()
+        )
+        page.goto(url)
+        return page
+
+    yield visit
+    assert outside == []
+
+
+def give(page, *files):
+    parts = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
+    page.locator("input[type=file]").set_input_files(parts)
+
+
+def sentences(page):
+    return page.frame_locator("#judgment iframe").locator(".sentence")
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    return started.value
+
+
+CASE = "case.pdf", judgment_pdf()
+
+
+def test_upload_filter_and_download(visit, address, model_dir):
+    rows, page = gnnrr.load(model_dir)(CASE[1])["sentences"], visit(address)
+    role = Counter(row["role"] for row in rows).most_common(1)[0][0]
+    kept = [row["text"] for row in rows if row["role"] == role]
     assert len(kept) < len(rows)
-
-    with served(browser, ["-m", "gnnrr", "demo", "--model", model_dir, "--port", "{port}"], tmp_path) as page:
-        sentences = page.frame_locator("#judgment iframe").locator(".sentence")
-        page.locator("input[type=file]").set_input_files(tmp_path / "case.pdf")
-        expect(sentences).to_have_count(len(rows))
-        page.locator("#roles").get_by_label(ROLE_GUIDE[rows[0]["role"]][0], exact=True).check()
-        expect(sentences).to_have_text(kept)
-        with page.expect_download() as download:
-            page.get_by_role("link", name="CSV for Excel").click()
-        assert download.value.suggested_filename == "case.pdf.csv"
-        with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-            assert [row["text"] for row in csv.DictReader(file)] == kept
-
-        page.locator("input[type=file]").set_input_files(tmp_path / "scan.pdf")
-        expect(page.locator("#problem")).to_contain_text("scan.pdf: the PDF is scanned")
-        expect(page.locator("#judgment iframe")).to_be_hidden()
-        assert not [file for file in (tmp_path / "uploads").rglob("*") if file.is_file() and file.stat().st_size]
-
-        page.get_by_label("Or paste the judgment").fill(HOSTILE)
-        page.get_by_role("button", name="Label the text").click()
-        expect(sentences.first).to_contain_text("<script>")
-        page.get_by_role("tab", name="Brief").click()
-        expect(page.locator("#brief")).to_contain_text("[click](https://example.com)")
-        assert page.locator("#brief").locator("a[href^=http], img, script").count() == 0
-        assert page.title() == "gnnrr"
+    give(page, CASE)
+    expect(sentences(page)).to_have_count(len(rows))
+    expect(page.frame_locator("#judgment iframe").locator(".answer")).to_be_in_viewport()
+    page.locator("#roles").get_by_label(ROLE_GUIDE[role][0], exact=True).check()
+    expect(sentences(page)).to_have_text(kept)
+    sheet = download(page, "CSV for Excel")
+    assert sheet.suggested_filename == "case.pdf.csv"
+    with sheet.path().open(encoding="utf-8-sig", newline="") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == kept
+    word = "\n".join(p.text for p in docx.Document(str(download(page, "Word brief").path())).paragraphs)
+    assert all(" ".join(text.split()) in word for text in kept)
 
 
-def test_the_exported_space_starts_by_itself(cli, browser, model_dir, tmp_path):
+def test_an_empty_box_leaves_the_result_and_the_example_leaves_the_box(visit, address):
+    page = visit(address)
+    give(page, CASE)
+    expect(page.locator("#whose")).to_have_text("Result for case.pdf")
+    page.get_by_role("button", name="Label the text").click()
+    expect(page.get_by_role("alert")).to_contain_text("paste a judgment first")
+    expect(sentences(page).first).to_be_visible()
+    page.get_by_label("Or paste the judgment").fill("My own words.")
+    page.get_by_role("button", name="Try a fictional example").click()
+    expect(page.locator("#whose")).to_have_text("Result for the fictional example")
+    expect(page.get_by_label("Or paste the judgment")).to_have_value("My own words.")
+
+
+def test_two_visitors_give_the_same_file(visit, address):
+    pages = [visit(address), visit(address)]
+    for page in pages:
+        page.locator("input[type=file]").wait_for(state="attached")
+    for page in pages:
+        give(page, CASE)
+    for page in pages:
+        expect(page.locator("#whose")).to_have_text("Result for case.pdf")
+
+
+def test_a_refusal_is_in_a_visitors_words_and_takes_the_last_result_away(visit, address):
+    page = visit(address)
+    for files, words in [
+        ([("big.txt", b"a" * (21 << 20))], "big.txt: it is over this demo's limit of 20 MB"),
+        ([CASE, ("b.txt", b"Heard.")], "You gave 2 files"),
+        ([("<i>.csv", b"text\nHeard.")], "<i>.csv: it is a table or an archive"),
+        (
+            [("locked.pdf", Pdf(encrypt="secret").put("Heard.").bytes())],
+            "needs a password; save a copy without one, and",
+        ),
+        ([("empty.txt", b"")], "empty.txt: it is empty"),
+    ]:
+        give(page, CASE)
+        expect(page.locator("#whose")).to_be_visible()
+        give(page, *files)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+        expect(page.get_by_role("alert")).to_be_in_viewport()
+        expect(page.locator("#whose")).to_be_hidden()
+
+
+def test_a_dropped_scan_is_read(visit, address, tesseract):
+    page = visit(address)
+    page.locator(".drop").evaluate(
+        """(zone, bytes) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], "scan.pdf"));
+            zone.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+        }""",
+        list(scanned(Pdf().put("The appeal is allowed, and the order is set aside.").bytes())),
+    )
+    expect(sentences(page).first).to_contain_text("The appeal is allowed")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_on_a_phone_the_result_comes_into_view_and_the_brief_is_clean_text(visit, address, theme):
+    page = visit(address, viewport=PHONE, color_scheme=theme)
+    page.get_by_label("Or paste the judgment").fill(f"1. {HOSTILE}\n\n{JUDGMENT}")
+    page.get_by_role("button", name="Label the text").click()
+    expect(page.locator("#whose")).to_be_in_viewport()
+    expect(sentences(page).first).to_contain_text("<script>")
+    page.wait_for_function("scrollY > 0")
+    for box in page.locator("#roles input").all():
+        box.check()
+    page.get_by_role("tab", name="Brief").click()
+    expect(page.locator("#brief")).to_contain_text("[click](https://example.com)")
+    assert not re.search(r"\\[.\[*]", page.locator("#brief").inner_text())
+    assert (page.locator("#brief").locator("a, img, script").count(), page.title(), fits(page)) == (0, "gnnrr", True)
+    assert serious_faults(page, "#upload, #problem, #whose, #brief, #roles, #downloads, button.primary") == []
+
+
+def test_after_a_result_has_expired_it_says_so_and_the_downloads_still_work(visit, model_dir, tmp_path):
+    start = "import sys; from gnnrr.hub import demo; demo.RESULT_SECONDS = 1; demo.serve(sys.argv[1])"
+    with served(["-c", start, model_dir], tmp_path) as url:
+        page = visit(url)
+        give(page, CASE)
+        expect(page.locator("#whose")).to_be_visible()
+        page.wait_for_timeout(4000)
+        page.locator("#roles input").first.click()
+        expect(page.get_by_role("alert")).to_contain_text("has expired")
+        assert download(page, "Markdown brief").path().read_text(encoding="utf-8").startswith("# ")
+
+
+def test_the_exported_space_starts_by_itself(cli, visit, model_dir, tmp_path):
     assert cli("export", "space", tmp_path / "space", "--model", model_dir).status == 0
-    with served(browser, ["-c", START_SPACE], tmp_path / "space") as page:
+    with served(["-c", START_SPACE], tmp_path / "space") as url:
+        page = visit(url)
         page.get_by_role("button", name="Try a fictional example").click()
-        expect(
-            page.frame_locator("#judgment iframe").get_by_text("In the result, the appeal is allowed.")
-        ).to_be_attached()
+        expect(sentences(page).filter(has_text="In the result, the appeal is allowed.")).to_be_attached()
 
 
 def test_limits_and_empty_input_get_plain_words(label):
     demo = Demo(label)
     assert "400,000 characters" in demo.label_text("a" * (MAX_CHARACTERS + 1))["error"]["message"]
     assert "paste a judgment" in demo.label_text(" ")["error"]["message"]
+    content = base64.b64encode(Pdf().scan().bytes()).decode()
+    message = demo.label_upload({"name": "a.pdf", "size": 9, "count": 1, "content": content})["error"]["message"]
+    assert "this demo cannot read scanned pages" in message and "--" not in message
