@@ -1,5 +1,6 @@
 """A data set repository: Parquet files, the loading script that made them, and a card."""
 
+import logging
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from gnnrr.hub.templates import write_card
 from gnnrr.law.roles import ROLE_GUIDE, ROLES
 from gnnrr.training.corpora import builder
 from gnnrr.training.corpora.labelled import read_labelled
-from gnnrr.training.corpora.splits import build_dataset, describe, download_build, infer_roles
+from gnnrr.training.corpora.splits import build_dataset, describe, download_build, infer_roles, is_of
+
+logger = logging.getLogger(__name__)
 
 
 def write_dataset(train_file: Path | None, validation_file: Path | None, folder: Path, name: str) -> None:
@@ -26,7 +29,9 @@ def write_dataset(train_file: Path | None, validation_file: Path | None, folder:
     # Under the repository's own name, a script would stop `load_dataset` from reading even the Parquet files.
     shutil.copyfile(builder.__file__, folder / ("loading_script.py" if Path(name).name == "builder" else "builder.py"))
     splits = {split: describe(files[split], rows) for split, rows in corpus.items()}
-    build = [bool(about["corpus"]) for about in splits.values()]
+    if any(is_of(about["corpus"], "recent") for about in splits.values()):
+        logger.warning("the texts of `recent` are not for publishing; keep this data set private")
+    build = [is_of(about["corpus"], "BUILD") for about in splits.values()]
     data_files = [{"split": split, "path": f"data/{split}.parquet"} for split in splits]
     data = DatasetCardData(
         pretty_name="Rhetorical roles in Indian court judgments",

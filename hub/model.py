@@ -13,10 +13,21 @@ from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.runtime.checkpoints import Checkpoint, write_whole
 from gnnrr.training.corpora.builder import HUB_CORPUS
 from gnnrr.training.corpora.gathering import lineage
+from gnnrr.training.corpora.splits import is_of
+from gnnrr.training.evaluation.brief import MEASURES
 
 logger = logging.getLogger(__name__)
 
 _REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
+
+
+def _files(run: dict[str, Any]) -> list[dict[str, Any]]:
+    """What a run trained on: a file for each convention."""
+    return [run["data"], *(own["data"] for own in run.get("conventions", {}).values())]
+
+
+def _only_build(runs: list[dict[str, Any]]) -> bool:
+    return bool(runs) and all(is_of(file["corpus"], "BUILD") for run in runs for file in _files(run))
 
 
 def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -26,7 +37,7 @@ def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield {"name": name, "dataset": dataset, "split": "dev" if build else None, "chose": False, **evaluation}
     if record and (held_out := record["held_out"])["scores"]:
         name = held_out["file"] or "held-out training documents"
-        dataset = HUB_CORPUS if record["data"]["corpus"] and not held_out["file"] else "custom"
+        dataset = HUB_CORPUS if _only_build([record]) and not held_out["file"] else "custom"
         yield {"name": name, "dataset": dataset, "split": "held-out", "chose": True, **held_out}
 
 
@@ -38,13 +49,14 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     if runs and not current:
         logger.warning("the weights have changed since their record was written, so the card gives no scores")
     results = list(_results(checkpoint.record)) if current else []
-    from_build = any(run["data"]["corpus"] for run in runs)
+    corpora = [file["corpus"] for run in runs for file in _files(run)]
+    from_build, from_recent = (any(is_of(corpus, name) for corpus in corpora) for name in ("BUILD", "recent"))
     encoder = runs[-1]["recipe"]["encoder"]["name"] if runs and not runs[-1]["init_from"] else None
     on_hub = bool(encoder and re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", encoder) and not Path(encoder).exists())
     data = ModelCardData(
         model_name=Path(name).name or "gnnrr",
         language="en",
-        license="cc-by-sa-4.0" if from_build else "unknown",
+        license="cc-by-sa-4.0" if from_build or from_recent else "unknown",
         library_name="transformers",
         pipeline_tag="text-classification",
         tags=["legal", "india", "rhetorical-roles", "gnnrr", "custom_code"],
@@ -81,6 +93,10 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
         calibrated=current and checkpoint.record.get("temperature"),
         saw_cut_texts=any(run["recipe"].get("variety", {}).get("cut") for run in runs),
         from_build=from_build,
-        only_build=bool(runs) and all(run["data"]["corpus"] for run in runs),
+        only_build=_only_build(runs),
+        from_recent=from_recent,
+        files=_files,
+        tuned=sum(run["recipe"].get("tuning", {}).get("layers", 0) for run in runs[-1:]),
+        measures=MEASURES,
         requirements=_REQUIREMENTS,
     )

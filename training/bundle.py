@@ -1,34 +1,46 @@
-"""Make a trained checkpoint the bundled one: python -m gnnrr.training.bundle CHECKPOINT [--score GOLD]"""
+"""Make a trained checkpoint the bundled one: python -m gnnrr.training.bundle CHECKPOINT [--score GOLD]..."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import torch
-
+import gnnrr
+from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION
 from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint, save_slim
-from gnnrr.runtime.labeller import Labeller
+from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
 from gnnrr.training.corpora.labelled import read_labelled
-from gnnrr.training.corpora.splits import known_corpus
-from gnnrr.training.evaluation.gold import score_model
+from gnnrr.training.corpora.splits import is_of, known_corpus
+from gnnrr.training.evaluation.gold import score_model, score_tagging, usual_source
 
 
-def bundle(source: str, folder: Path, gold_file: Path | None) -> None:
-    """The scores in the record are those of the weights as shipped, rounded to fp16."""
+def _evaluation(folder: Path, file: Path) -> dict[str, Any]:
+    gold = read_labelled(file)
+    corpus = known_corpus([document.text for document in gold])
+    convention = BUILD_CONVENTION if is_of(corpus, "BUILD") else DEFAULT_CONVENTION
+    labeller = gnnrr.load(folder, device="cpu", convention=convention)
+    scores = score_model(gold, file, labeller, usual_source(gold, file))
+    return {"file": file.name, "corpus": corpus, "convention": labeller.convention, "scores": scores}
+
+
+def bundle(source: str, folder: Path, gold_files: Sequence[Path] | Path | None) -> None:
+    """The scores in the record are those of the weights as shipped, run as a CPU runs them by default."""
     save_slim(load_checkpoint(source), folder)
     shipped = load_checkpoint(folder)
-    shipped.record["model"] = shipped.fingerprint()
-    if gold_file:
-        gold = read_labelled(gold_file)
-        scores = score_model(gold, gold_file, Labeller(shipped, torch.device("cpu"), "fp32"), from_text=False)
-        corpus = known_corpus([document.text for document in gold])
-        shipped.record["evaluations"] = [{"file": gold_file.name, "corpus": corpus, "scores": scores}]
+    shipped.record |= {"model": shipped.fingerprint(), "evaluations": []}
+    for file in [gold_files] if isinstance(gold_files, Path) else gold_files or ():
+        if not is_entity_file(file):
+            shipped.record["evaluations"].append(_evaluation(folder, file))
+        elif tagger := shipped.record["tagger"]:
+            scores = score_tagging(read_entity_texts(file), file, gnnrr.load(folder, device="cpu"))
+            tagger["evaluation"] = {"file": file.name, "scores": scores}
     save_slim(shipped, folder)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint")
-    parser.add_argument("--score", type=Path, metavar="GOLD", help="record the scores on this file, for the card")
+    parser.add_argument("--score", type=Path, action="append", metavar="GOLD", help="record its scores, for the card")
     parser.add_argument("--output-dir", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
     bundle(arguments.checkpoint, arguments.output_dir, arguments.score)

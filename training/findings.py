@@ -11,8 +11,8 @@ from gnnrr.law.outcomes import OUTCOMES, TREATMENTS
 from gnnrr.law.roles import ROLES
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
+from gnnrr.results.authorities import sentences_citing
 from gnnrr.results.decision import outcome_features
-from gnnrr.results.findings import sentences_citing
 from gnnrr.results.labelling import Analysis, Layout, Prepared, analyse
 from gnnrr.results.reading import Reading
 from gnnrr.results.treatment import decide, treatment_features
@@ -97,7 +97,7 @@ def analyses(
     """Of the training documents that have a brief's labels."""
     for document, features in zip(documents, data.train, strict=True):
         if document.brief:
-            prepared = Prepared(document.sentences, replace(data.encoded(features), labels=None))
+            prepared = Prepared(document.sentences, data.encoded(features))
             yield document, analyse(model, processor, prepared, Layout())
 
 

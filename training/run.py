@@ -109,7 +109,7 @@ def _corpus(options: RunOptions, recipe: Recipe, parent: Checkpoint | None) -> t
     sources = {DEFAULT_CONVENTION: (path, [d for index, d in enumerate(documents) if index not in options.leave_out])}
     if options.build_file:
         sources[BUILD_CONVENTION] = options.build_file, read_labelled(options.build_file)
-    validation = options.validation_file and (options.validation_file, read_labelled(options.validation_file))
+    validation = (options.validation_file, read_labelled(options.validation_file)) if options.validation_file else None
     corpus = gather(sources, validation, roles, recipe.training.held_out)
     if not corpus.held_out:
         logger.warning("no document is held out, so there is no early stop and no score: the last epoch is kept")

@@ -18,9 +18,11 @@ from gnnrr.runtime.encoders import quiet_libraries
 from gnnrr.training.corpora.builder import BUILD_FILES, HUB_CORPUS, Judgment, RhetoricalRoles
 from gnnrr.training.corpora.labelled import LabelledDocument
 
-_BUILD_DIGESTS = {
+_DIGESTS = {
     "8ec0843d649e9e23e38f0900cd24a4ffc0d2710e7006fc407665001bc420587c": "BUILD train",
     "adfea9d0d74548c9247ea659d3b951ae982838ad61568241673b92396946809e": "BUILD dev",
+    "599d2b578f07f9bf42676bfc4622f6470d5c2b6577b0d840eb0485c4e63527bf": "recent train",
+    "da1ce7817e49593a99e71d3e120a42c867da4b7c04bcda27a0363c90d6dd5cb6": "recent dev",
 }
 
 # Two documents are duplicates when they share this much of the shorter one's long sentences.
@@ -82,8 +84,13 @@ def build_dataset(
 
 
 def known_corpus(texts: Iterable[str]) -> str | None:
-    """BUILD's files are known by their text, so that a card credits them whatever they were named."""
-    return _BUILD_DIGESTS.get(sha256_of("".join(texts)))
+    """The bundled model's corpora are known by their text, so that a card credits them whatever they were named."""
+    return _DIGESTS.get(sha256_of("".join(texts)))
+
+
+def is_of(corpus: str | None, name: str) -> bool:
+    """Whether what `known_corpus` gave is a part of "BUILD", or of "recent"."""
+    return (corpus or "").partition(" ")[0] == name
 
 
 def describe(path: Path, rows: datasets.Dataset) -> dict[str, Any]:

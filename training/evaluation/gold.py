@@ -1,38 +1,57 @@
 """Score a model, or a file of predictions, against labelled judgments."""
 
+import logging
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tqdm import tqdm
 
+from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.document import Content, Document
 from gnnrr.readers.errors import UserError
+from gnnrr.readers.inputs import read_path
 from gnnrr.results.types import Result
+from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence
 from gnnrr.training.corpora.entities import EntityText, read_entity_texts
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
+from gnnrr.training.evaluation.alignment import Alignment
+from gnnrr.training.evaluation.brief import score_briefs
 from gnnrr.training.evaluation.scoring import calibration_error, score, score_entities
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
 
+logger = logging.getLogger(__name__)
+
 NO_ROLE = "(none)"
+# What the model is given: the original files, the labelled text to split itself, or its sentences.
+Source = Literal["files", "text", "sentences"]
+
+
+def covering(gold: Sequence[Span | None], predicted: Sequence[Sentence]) -> list[int | None]:
+    """For each gold span, the longest predicted sentence of the role that covers most of it. `predicted` is sorted."""
+    starts, reach = [s.start for s in predicted], list(accumulate((s.end for s in predicted), max))
+    chosen: list[int | None] = []
+    for start, end in (span or (0, 0) for span in gold):
+        near = range(bisect_right(reach, start), bisect_left(starts, end))
+        shared = {i: max(0, min(predicted[i].end, end) - max(predicted[i].start, start)) for i in near}
+        cover: Counter[str | None] = Counter()
+        for index, size in shared.items():
+            cover[predicted[index].role] += size
+        role = max(cover, key=cover.__getitem__, default=None)
+        chosen.append(max((i for i in near if predicted[i].role == role), key=shared.__getitem__, default=None))
+    return chosen
 
 
 def covering_roles(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[str]:
-    """For each gold sentence, the predicted role that covers most of its characters. `predicted` is sorted."""
-    starts, reach = [s.start for s in predicted], list(accumulate((s.end for s in predicted), max))
-    roles = []
-    for sentence in gold:
-        cover: Counter[str] = Counter()
-        for other in predicted[bisect_right(reach, sentence.start) : bisect_left(starts, sentence.end)]:
-            cover[other.role or NO_ROLE] += max(0, min(other.end, sentence.end) - max(other.start, sentence.start))
-        roles.append(max(cover, key=cover.__getitem__, default=NO_ROLE))
-    return roles
+    places = covering([(sentence.start, sentence.end) for sentence in gold], predicted)
+    return [NO_ROLE if index is None else predicted[index].role or NO_ROLE for index in places]
 
 
 def _scores(gold: Sequence[LabelledDocument], predicted: Sequence[str]) -> dict[str, Any]:
@@ -99,21 +118,57 @@ def score_tagged(gold: Sequence[EntityText], path: Path) -> dict[str, Any]:
     return score_entities(predicted, [source.entities for source in gold]) | {"documents": len(gold)}
 
 
-def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", from_text: bool) -> dict[str, Any]:
-    """With `from_text` the model splits the raw text itself."""
-    for document in gold:
-        document.checked_roles(labeller.roles, path)
-    predicted: list[str] = []
-    confidences: list[float] = []
-    for document in tqdm(gold, unit=" judgments", disable=None, leave=False):
-        content = Content(document.text, None if from_text else document.sentences)
-        result = _label(labeller, content, document.id, path)
-        sentences = [Sentence(row["start"], row["end"], role=row["role"]) for row in result["sentences"]]
-        predicted += covering_roles(document.sentences, sentences) if from_text else [s.role or "" for s in sentences]
-        confidences += [row["confidence"] for row in result["sentences"]]
-    scores = _scores(gold, predicted) | {"model": labeller.name}
-    if from_text:
-        return scores
-    references = (role for document in gold for role in document.checked_roles(labeller.roles, path))
+def _from_file(labeller: "Labeller", file: Path) -> Result:
+    result = labeller.label(next(read_path(file, InputOptions(ocr=labeller.ocr))))
+    if "error" in result:
+        raise UserError(f"{result['error']['message']}, or score with --given-sentences")
+    return result
+
+
+def usual_source(gold: Sequence[LabelledDocument], path: Path) -> Source:
+    """The original files, where the labelled file names them all and they are beside it."""
+    if not all(document.file for document in gold):
+        return "sentences"
+    if not any((path.parent / str(document.file)).exists() for document in gold):
+        logger.warning("%s: the files that it names are not there, so its own sentences are scored", path)
+        return "sentences"
+    return "files"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A result, and for each gold sentence the role that it gives and its confidence."""
+
+    result: Result
+    alignment: Alignment
+    roles: list[str]
+    confidences: list[float]
+
+
+def label_gold(document: LabelledDocument, path: Path, labeller: "Labeller", source: Source) -> Scored:
+    """A gold sentence that the reader left out, such as a page's header, is taken to be called NONE."""
+    if source == "files":
+        result = _from_file(labeller, path.parent / str(document.file))
+    else:
+        given = document.sentences if source == "sentences" else None
+        result = _label(labeller, Content(document.text, given), document.id, path)
+    alignment, rows = Alignment(document.text, result["text"]), result["sentences"]
+    places: Sequence[int | None] = range(len(rows))
+    if source != "sentences":
+        sentences = [Sentence(row["start"], row["end"], role=row["role"]) for row in rows]
+        places = covering([alignment(sentence.start, sentence.end) for sentence in document.sentences], sentences)
+    dropped = "NONE" if source == "files" and "NONE" in labeller.roles else NO_ROLE
+    roles = [dropped if index is None else rows[index]["role"] for index in places]
+    return Scored(result, alignment, roles, [1.0 if index is None else rows[index]["confidence"] for index in places])
+
+
+def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", source: Source) -> dict[str, Any]:
+    """The roles, their calibration, and the brief if the file has its labels."""
+    references = [role for document in gold for role in document.checked_roles(labeller.roles, path)]
+    scored = [label_gold(d, path, labeller, source) for d in tqdm(gold, unit=" judgments", disable=None, leave=False)]
+    predicted, confidences = [r for one in scored for r in one.roles], [c for one in scored for c in one.confidences]
     correct = [role == reference for role, reference in zip(predicted, references, strict=True)]
-    return scores | {"calibration_error": calibration_error(confidences, correct)}
+    scores = _scores(gold, predicted) | {"model": labeller.name, "from": source}
+    briefs = [(d.brief, one.result, one.alignment) for d, one in zip(gold, scored, strict=True) if d.brief]
+    scores["calibration_error"] = calibration_error(confidences, correct)
+    return scores | ({"brief": score_briefs(briefs)} if briefs else {})

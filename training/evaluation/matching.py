@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 _VERSUS = re.compile(r"\W(?:versus|v/s|vs|v)\W", re.IGNORECASE)
 _SMALL = frozenset(
-    "the of and at for in m s mr mrs ms dr sh shri sri smt ors anr others another etc ltd limited pvt private co company "
+    "the of and at for in m s mr mrs ms dr sh shri sri smt ors anr others another etc ltd limited pvt private "
+    "co company "
     "judicature bench case".split()
 )
 _KINDS_OF_COURT = frozenset("high court tribunal commission forum consumer disputes redressal state".split())
