@@ -3,15 +3,16 @@
 import torch
 from torch import Tensor, nn
 from torchcrf import CRF
-from transformers import BertConfig, BertModel, PreTrainedTokenizerBase
+from transformers import AutoTokenizer, BertConfig, BertModel
 
 
 class Peer(nn.Module):
     """bert-base in fp32, with each document as one batch, padded to its longest sentence of at most 128 sub-words."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.tokenizer, self.bert = tokenizer, BertModel(BertConfig(), add_pooling_layer=False)
+        self.tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
+        self.bert = BertModel(BertConfig(), add_pooling_layer=False)
         self.token_lstm = nn.LSTM(768, 758, batch_first=True, bidirectional=True)
         self.attention = nn.Sequential(nn.Linear(2 * 758, 200), nn.Tanh(), nn.Linear(200, 15, bias=False))
         self.sentence_lstm = nn.LSTM(15 * 2 * 758, 758, batch_first=True, bidirectional=True)

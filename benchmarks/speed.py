@@ -1,117 +1,126 @@
-"""Time gnnrr, from file to result, beside the peer: python benchmarks/speed.py BUILD/dev.json [--limits]
+"""Time this checkout, an earlier commit and the peer, from file to result: python benchmarks/speed.py FOLDER
 
-Run it on an idle Linux machine. The two take turns, document by document, so that both meet the same noise.
+Run it on an idle Linux machine. They take turns, so that all meet the same noise.
 """
 
 import argparse
-import statistics
+import io
 import subprocess
 import sys
+import tarfile
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
 
-import torch
-from peer import Peer
+from timing import environment, measured
 
-import gnnrr
-from gnnrr import modeling_gnnrr
-from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
-from gnnrr.writers.data import to_json
-
-EXAMPLE = Path(__file__).parents[1] / "examples" / "judgment.txt"
-# A child starts with its parent's peak memory, so each command is started by a small process that reports on it.
-_MEASURED = """
-import os, subprocess, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / 2**20)
-sys.exit(bool(status))
+ROOT = Path(__file__).parents[1]
+# Each line that it is sent names files. It answers with the seconds from those files to their JSON.
+_SERVER = """
+import json, sys, time, pathlib, gnnrr
+label = gnnrr.load(device="cpu")
+for line in sys.stdin:
+    start = time.perf_counter()
+    for result in label(pathlib.Path(name) for name in line.rstrip("\\n").split("\\t")):
+        assert "error" not in result and json.dumps(result)
+    print(time.perf_counter() - start, flush=True)
 """
 
-
-def measured(*arguments: str | Path) -> tuple[float, float]:
-    """The seconds and the peak GiB of a new Python process."""
-    command = [sys.executable, "-c", _MEASURED, sys.executable, *map(str, arguments)]
-    seconds, memory = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split()
-    return float(seconds), float(memory)
+Versions = dict[str, Path | None]
 
 
-def timed(action: Callable[..., Any], *arguments: Any) -> float:
+class Server:
+    """One version of gnnrr, loaded, in a process of its own."""
+
+    def __init__(self, package: Path | None) -> None:
+        command, pipe = [sys.executable, "-P", "-c", _SERVER], subprocess.PIPE
+        self.process = subprocess.Popen(command, env=environment(package), stdin=pipe, stdout=pipe, text=True)
+        self.seconds([ROOT / "examples" / "judgment.txt"])
+
+    def seconds(self, files: list[Path]) -> float:
+        assert self.process.stdin and self.process.stdout
+        print(*files, sep="\t", file=self.process.stdin, flush=True)
+        return float(self.process.stdout.readline())
+
+
+def checked_out(commit: str, folder: Path) -> Path:
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], check=True, stdout=subprocess.PIPE).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        tar.extractall(folder / "gnnrr", filter="data")
+    return folder
+
+
+def peer_seconds(files: list[Path]) -> float:
+    """It is given the sentences, so it is spared reading and splitting."""
+    from peer import Peer
+
+    import gnnrr
+
+    documents = [[row["text"] for row in result["sentences"]] for result in gnnrr.load(device="cpu")(files)]
+    peer = Peer().eval()
+    peer(["It warms up."])
     start = time.perf_counter()
-    action(*arguments)
+    for sentences in documents:
+        peer(sentences)
     return time.perf_counter() - start
 
 
-def clock(spent: dict[str, float], stage: str, owner: Any, name: str) -> None:
-    """Add the time of every later call of `owner.name` to `spent[stage]`."""
-    original = getattr(owner, name)
-
-    def wrapper(*arguments: Any, **options: Any) -> Any:
-        start = time.perf_counter()
-        try:
-            return original(*arguments, **options)
-        finally:
-            spent[stage] += time.perf_counter() - start
-
-    setattr(owner, name, wrapper)
-
-
-def compare(documents: list[LabelledDocument], folder: Path) -> None:
-    label, stages = gnnrr.load(device="cpu"), defaultdict[str, float](float)
-    peer = Peer(label._processor.tokenizer).eval()
-    label(EXAMPLE), peer(["Both warm up."])
-    clock(stages, "reading, splitting and tokenising", label, "_read")
-    clock(stages, "encoder", label._model, "encode")
-    clock(stages, "tagging and linking", label._model, "_tag")
-    clock(stages, "tagging and linking", modeling_gnnrr, "find_mentions")
-    ours = theirs = 0.0
-    for number, document in enumerate(documents):
-        (file := folder / f"{number}.txt").write_text(document.text, encoding="utf-8")
-        ours += timed(lambda path: to_json(label(path)), file)
-        theirs += timed(peer, [document.text[sentence.start : sentence.end] for sentence in document.sentences])
-    print(f"{label.name}, {torch.get_num_threads()} threads, {len(documents)} judgments")
-    print(f"gnnrr {ours / len(documents):.2f} s a judgment, {60 * len(documents) / ours:.1f} a minute")
-    print(f"peer {theirs / len(documents):.2f} s a judgment; ratio {theirs / ours:.1f}")
-    stages["graph, LSTMs, CRF and the result"] = ours - sum(stages.values())
-    print(*(f"  {seconds / ours:6.1%}  {stage}" for stage, seconds in stages.items()), sep="\n")
+def throughput(versions: Versions, files: list[Path], every: int) -> None:
+    servers = {name: Server(package) for name, package in versions.items()}
+    singly = [[server.seconds([file]) for server in servers.values()] for file in files]
+    turns = [[server.seconds(files[first::5]) for server in servers.values()] for first in range(5)]
+    sample, peer = files[::every], peer_seconds(files[::every])
+    print(f"{len(files)} judgments; the peer takes {peer / len(sample):.1f} s each on {len(sample)} of them")
+    for column, (name, server) in enumerate(servers.items()):
+        alone, together = (sum(row[column] for row in rows) / len(files) for rows in (singly, turns))
+        ratio = peer / server.seconds(sample)
+        print(f"{name}: {together:.3f} s each as a run, {alone:.3f} s one by one; {ratio:.0f} times the peer")
+        server.process.communicate()
 
 
-def start_up(folder: Path) -> None:
+def commands(versions: Versions, files: list[Path], folder: Path) -> None:
     (short := folder / "short.txt").write_text("Heard counsel. The appeal is dismissed.", encoding="utf-8")
-    commands = [("-c", "import torch; from transformers import BertModel"), ("-m", "gnnrr", "label", str(short))]
-    runs = [[measured(*command) for command in commands] for _ in range(3)]
-    imports, ours = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
-    print(f"one short file {ours:.1f} s; importing torch and BERT alone {imports:.1f} s")
-    largest = max(folder.glob("*.txt"), key=lambda file: file.stat().st_size)
-    print(f"peak memory on the longest judgment {measured('-m', 'gnnrr', 'label', largest)[1]:.2f} GiB")
+    runs = [[measured("label", short, package=package)[0] for package in versions.values()] for _ in range(5)]
+    for column, (name, package) in enumerate(versions.items()):
+        run = ["label", *files[::5], "--format", "jsonl"]
+        seconds, memory = measured(*run, package=package)
+        with ThreadPoolExecutor(2) as pool:
+            both = max(job.result()[0] for job in [pool.submit(measured, *run, package=package) for _ in range(2)])
+        print(f"{name}: one short file {median(row[column] for row in runs):.2f} s; {len(files[::5])} files", end=" ")
+        print(f"{seconds:.1f} s and {memory:.2f} GiB, and two such runs side by side {both:.1f} s")
 
 
-def limits(documents: list[LabelledDocument], folder: Path) -> None:
-    """Times here are of whole commands, less the start-up."""
-    base, text = measured("-m", "gnnrr", "label", folder / "short.txt")[0], "\n\n".join(d.text for d in documents)
+def limits(files: list[Path], folder: Path) -> None:
+    import gnnrr
+
+    text, server = "\n\n".join(result["text"] for result in gnnrr.load(device="cpu")(files[:20])), Server(None)
     for repeats in (1, 10):
         (file := folder / "long.txt").write_text(text[:140_000] * repeats, encoding="utf-8")
-        seconds, memory = measured("-m", "gnnrr", "label", file, "--format", "jsonl")
-        print(f"{140_000 * repeats:,} characters: {seconds - base:.1f} s, {memory:.2f} GiB")
-    for count in (50, 500):
-        (many := folder / str(count)).mkdir()
-        for number in range(count):
-            (many / f"{number}.txt").write_text(text[700 * number :][: 300 + number % 50 * 12], encoding="utf-8")
-        print(f"{count} short files: {measured('-m', 'gnnrr', 'label', many, '-o', folder / 'out.jsonl')[1]:.2f} GiB")
+        memory = measured("label", file, "--format", "jsonl")[1]
+        print(f"{140_000 * repeats:,} characters: {server.seconds([file]):.1f} s, {memory:.2f} GiB")
+    server.process.communicate()
+    for count in (100, 1000):
+        with tarfile.open(archive := folder / "many.tar", "w") as tar:
+            for number in range(count):
+                member, data = tarfile.TarInfo(f"{number}.txt"), text[130 * number :][: 600 + number % 50 * 30].encode()
+                member.size = len(data)
+                tar.addfile(member, io.BytesIO(data))
+        print(f"a tar of {count} short texts: {measured('label', archive, '-o', folder / 'out.jsonl')[1]:.2f} GiB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gold", type=Path, help="BUILD's dev.json")
-    parser.add_argument("--limits", action="store_true", help="also try a very long judgment, and 500 files")
+    parser.add_argument("folder", type=Path, help="of judgments")
+    parser.add_argument("--against", default="a423c8f", metavar="COMMIT", help="default: the first release")
+    parser.add_argument("--peer-every", type=int, default=1, metavar="N", help="give the slow peer every nth file")
+    parser.add_argument("--limits", action="store_true", help="also try a very long judgment, and 1,000 short ones")
     arguments = parser.parse_args()
     with TemporaryDirectory() as temporary:
-        judgments = read_labelled(arguments.gold)
-        compare(judgments, Path(temporary))
-        start_up(Path(temporary))
+        judgments = sorted(arguments.folder.resolve().iterdir())
+        both = {"this checkout": None, arguments.against: checked_out(arguments.against, Path(temporary, "earlier"))}
+        throughput(both, judgments, arguments.peer_every)
+        commands(both, judgments, Path(temporary))
         if arguments.limits:
             limits(judgments, Path(temporary))

@@ -18,7 +18,7 @@ from gnnrr.writers.base import View
 from gnnrr.writers.brief.outline import outline
 from gnnrr.writers.escaping import for_html
 from gnnrr.writers.formats import WRITERS
-from gnnrr.writers.pages import template
+from gnnrr.writers.pages import head, template
 
 QUEUE_LENGTH = 16
 RESULT_SECONDS = 3600
@@ -39,10 +39,10 @@ _INTRODUCTION = f"""# Find the holding in an Indian judgment
 See who won, what was held, and on what authority. A model does it, so check what matters; this is not legal advice.
 English only, up to {MAX_UPLOAD_MB} MB and {MAX_CHARACTERS:,} characters. Uploads are not kept."""
 _EXPIRED = "This result has expired, so it cannot be filtered. What is shown can still be downloaded"
-# Inside the app, its own filter does the legend's work. Without the base, the page's links would leave the frame.
+# In the app, its own filter does the work of the legend and the script. Without the base, links would leave the frame.
 _EMBEDDED = """<base href="about:srcdoc"><style>
 article { display: block } .legend > :not(.keys) { display: none } .legend { position: static; margin-bottom: .6rem }
-</style></head>"""
+</style>"""
 _INTO_VIEW = """() => setTimeout(() => (document.querySelector("#problem p") ?? document.querySelector("#whose"))
     ?.scrollIntoView({block: document.querySelector("#problem p") ? "center" : "start"}), 200)"""
 
@@ -73,8 +73,8 @@ class Demo(Visitors):
         if not result:
             return {self.problem: _alert(_EXPIRED)}
         view = View(self.labeller.roles, [role for role in self.labeller.roles if role in keep] or None)
-        page = WRITERS["html"](view).whole(result).replace("</head>", _EMBEDDED, 1)
-        frame = f'<iframe title="The judgment" sandbox="allow-scripts" srcdoc="{html.escape(page)}"></iframe>'
+        page = WRITERS["html"](view).whole(result).replace(f"<script>{head('page')['script']}</script>", _EMBEDDED, 1)
+        frame = f'<iframe title="The judgment" sandbox="allow-same-origin" srcdoc="{html.escape(page)}"></iframe>'
         brief = template("brief.html").render(brief=outline(result, view))
         return {self.problem: "", self.judgment: frame, self.brief: brief, self.downloads: _downloads(result, view)}
 
@@ -118,12 +118,15 @@ class Demo(Visitors):
             self.problem, self.result = gr.HTML(elem_id="problem"), gr.State(time_to_live=RESULT_SECONDS)
             with gr.Column(visible=False) as self.shown:
                 self.whose = gr.HTML(elem_id="whose")
-                with gr.Tab("Judgment"):
-                    self.judgment = gr.HTML(elem_id="judgment")
-                with gr.Tab("Brief"):
-                    self.brief = gr.HTML(elem_id="brief")
-                self.roles = gr.CheckboxGroup(label="Show only these roles", elem_id="roles")
-                self.downloads = gr.HTML(elem_id="downloads")
+                with gr.Row():
+                    with gr.Column(scale=4):
+                        with gr.Tab("Judgment"):
+                            self.judgment = gr.HTML(elem_id="judgment")
+                        with gr.Tab("Brief"):
+                            self.brief = gr.HTML(elem_id="brief")
+                    with gr.Column(scale=1, min_width=220):
+                        self.downloads = gr.HTML(elem_id="downloads")
+                        self.roles = gr.CheckboxGroup(label="Show only these roles", elem_id="roles")
 
             views = [self.problem, self.judgment, self.brief, self.downloads]
             outputs, private = (

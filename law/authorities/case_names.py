@@ -31,7 +31,7 @@ _PROCEEDING = re.compile(
     r"\(?(?i:(?:[DS]\.?B\.? |civil |criminal |crl\.? |special |first |bail |writ |misc\.? )+(?:appeal|petition"
     r"|application|revision)"
     r"|nos?\b\.? ?\d|[a-z.()]{2,12}\s?nos?\b\.? ?\d|(?:reported|decided|dated|case|represented|rep)\b)|(?:AIR|ILR"
-    r"|MANU)\b"
+    r"|MANU)\b|(?:Section|Article|Rule|Order)s? [\dIVX]"
 )
 _FILLERS = frozenset(
     "m s ms messrs mr mrs dr sri shri sh smt the and of ors anr others other another etc ltd limited pvt private p co "

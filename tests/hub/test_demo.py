@@ -107,6 +107,8 @@ def test_upload_filter_and_download(visit, address, model_dir):
     give(page, CASE)
     expect(sentences(page)).to_have_count(len(rows))
     expect(page.frame_locator("#judgment iframe").locator(".answer")).to_be_in_viewport()
+    page.frame_locator("#judgment iframe").locator(".map a").last.click()
+    expect(sentences(page).last).to_be_in_viewport()
     page.locator("#roles").get_by_label(ROLE_GUIDE[role][0], exact=True).check()
     expect(sentences(page)).to_have_text(kept)
     sheet = download(page, "CSV for Excel")

@@ -55,6 +55,11 @@ def test_a_private_data_set(hub, tmp_path):
 
 
 def test_a_space(hub):
+    hub.is_free = True
+    line = push(hub, "space", "owner/demo").refusal()
+    assert all(words in line for words in ("paid plan", "nothing of it was published", "gnnrr demo"))
+    assert not hub.repositories
+    hub.is_free = False
     assert push(hub, "space", "owner/demo").status == 0
     repository = hub.repositories["space", "owner/demo"]
     card = SpaceCard(repository.files["README.md"].decode()).data
@@ -85,4 +90,4 @@ def test_training_takes_its_corpus_from_the_hub_and_pushes_the_result(hub, encod
 
 def test_an_encoder_that_is_neither_cached_nor_to_be_had_is_one_line(hub):
     line = hub.run("-m", "gnnrr", "label", ROOT / "examples").refusal()
-    assert "google-bert/bert-base-uncased is not in the cache" in line
+    assert "all-MiniLM-L6-v2 is not in the cache" in line

@@ -80,9 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
         asked = json.loads(self.body)
         kind, name = asked.get("type") or "model", f"{asked.get('organization') or 'owner'}/{asked['name']}"
         status = 409 if (kind, name) in self.server.repositories else 200
+        if asked.get("sdk") == "gradio" and self.server.is_free and status == 200:
+            return self.reply({"error": "Payment required"}, 402)
         private = bool(asked.get("private")) or asked.get("visibility") == "private"
         self.server.repositories.setdefault((kind, name), Repository(private, asked.get("sdk")))
-        self.reply({"url": f"{self.server.url}/{'' if kind == 'model' else kind + 's/'}{name}"}, status)
+        return self.reply({"url": f"{self.server.url}/{'' if kind == 'model' else kind + 's/'}{name}"}, status)
 
     def validate(self):
         valid = isinstance(yaml.safe_load(json.loads(self.body)["content"].split("---\n")[1]), dict)
@@ -133,6 +135,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 class MockHub(ThreadingHTTPServer):
     """Set `drop` to a part of a path, and those requests lose their connection."""
+
+    is_free = False  # an account that may not create a Gradio Space
 
     def __init__(self, home):
         super().__init__(("127.0.0.1", 0), _Handler)

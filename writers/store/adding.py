@@ -19,7 +19,7 @@ from gnnrr.writers.store.schema import WORD_COLUMNS, explained, open_store, stor
 _INDEX = f"INSERT INTO words (words, rowid, {', '.join(WORD_COLUMNS)}) VALUES (?, ?{', ?' * len(WORD_COLUMNS)})"
 
 
-def _words(result: Result) -> list[str]:
+def words_of(result: Result) -> list[str]:
     """The index keeps no text, and forgets a judgment only when given the same words again. So this may not change."""
     columns: dict[str, list[str]] = {name: [] for name in WORD_COLUMNS}
     for row in result["sentences"]:
@@ -63,7 +63,7 @@ class Store:
         fields = ("role", "confidence", "paragraph", "page", "quoted", "text")
         self._insert(store, "sentences", ((key, n, *map(row.get, fields)) for n, row in everything.sentences(result)))
         self._insert(store, "roles", ((role,) for role in {row["role"] for row in result["sentences"]}))
-        store.execute(_INDEX, (None, key, *_words(stored)))
+        store.execute(_INDEX, (None, key, *words_of(stored)))
         for authority in find_provisions(result, everything):
             if match := PROVISION_KEY.fullmatch(authority.name):
                 keys = statute_keys(match["statute"]) if match["statute"] else (None, None, None)
@@ -102,7 +102,7 @@ class Store:
                     self._written.execute("INSERT OR IGNORE INTO keys VALUES (?)", (key,))
                     return
                 if "error" not in earlier:
-                    store.execute(_INDEX, ("delete", key, *_words(earlier)))
+                    store.execute(_INDEX, ("delete", key, *words_of(earlier)))
                 store.execute("DELETE FROM results WHERE key = ?", (key,))
             error = result["error"]["message"] if "error" in result else None
             line = zlib.compress(to_json(result).encode())

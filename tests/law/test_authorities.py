@@ -1,0 +1,55 @@
+"""The rules for statutes and citations, without a tagger."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gnnrr.law.authorities.citations import CITATION, citation_key
+from gnnrr.law.authorities.legislation import find_legislation
+from gnnrr.law.operative import disposes
+
+IPC, TAX = "Indian Penal Code", "Income-tax Act"
+
+
+def provisions(text):
+    return [
+        key for found in find_legislation(text, [], lambda _: False) if found.type == "PROVISION" for key in found.keys
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("Sections 80-IA/80- IB/80-IC of the Income Tax Act", [f"Section 80{x}, {TAX}" for x in ("IA", "IB", "IC")]),
+        ("Section 302 read with Section 34 IPC", [f"Section 302, {IPC}", f"Section 34, {IPC}"]),
+        ("ss. 405 to 407 I.P.C.", [f"Section {number}, {IPC}" for number in (405, 406, 407)]),
+        ("Section 498-A IPC was invoked. Section 498A is penal.", [f"Section 498A, {IPC}"] * 2),
+        ("Order VII Rule 11", ["Order 7 Rule 11, Code of Civil Procedure"]),
+        ("Article 5 of the Agreement binds them.", ["Article 5"]),
+        (
+            "The Code of Criminal Procedure (the Code) and the Indian Penal Code apply. Section 313 of the Code was ignored.",
+            ["Section 313, Code of Criminal Procedure"],
+        ),
+    ],
+)
+def test_provisions(text, keys):
+    assert provisions(text) == keys
+
+
+@given(st.integers(1950, 2024), st.integers(1, 20), st.integers(1, 999), st.sampled_from(["SCC", "S.C.C.", "SCR"]))
+def test_a_citation_has_one_key_however_it_is_bracketed(year, volume, page, report):
+    ways = [
+        f"({year}) {volume} {report} {page}",
+        f"{year} ({volume}) {report} {page}",
+        f"[{year}] {volume} {report} {page}",
+    ]
+    assert all(CITATION.fullmatch(way) for way in ways)
+    assert {citation_key(way) for way in ways} == {f"{year} {report.replace('.', '').lower()} {volume} {page}"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [("The appeals stand dismissed.", True), ("We allow the appeal.", True), ("The High Court dismissed it.", False)],
+)
+def test_an_order_is_told_from_the_story_of_one(sentence, expected):
+    assert disposes(sentence) == expected
