@@ -41,6 +41,5 @@ if __name__ == "__main__":
         print(f"{path.name}: {(wanted & found).total() / wanted.total():.1%}")
         right, total = right + (wanted & found).total(), total + wanted.total()
         pages += len(contents[0].page_starts or ())
-    print(
-        f"{right / total:.1%} of {total:,} words on {pages} pages, at {(time.perf_counter() - start) / pages:.1f} s a page"
-    )
+    seconds = time.perf_counter() - start
+    print(f"{right / total:.1%} of {total:,} words on {pages} pages, at {seconds / pages:.1f} s a page")

@@ -23,7 +23,7 @@ import json, sys, time, pathlib, gnnrr
 label = gnnrr.load(device="cpu")
 for line in sys.stdin:
     start = time.perf_counter()
-    for result in label(pathlib.Path(name) for name in line.rstrip("\\n").split("\\t")):
+    for result in label([pathlib.Path(name) for name in line.rstrip("\\n").split("\\t")]):
         assert "error" not in result and json.dumps(result)
     print(time.perf_counter() - start, flush=True)
 """

@@ -10,8 +10,8 @@ from gnnrr.network.crf import DocumentCRF
 # The columns of a document's `marks`. Each is UNMARKED throughout a document that has no such labels.
 HOLDING_RANK, DECIDES, OUTCOME = range(3)  # 0, or its place in the holding; 0 or 1; the outcome that it states
 UNMARKED = -1
-# How many `results/decision.py` and `results/treatment.py` make.
-OUTCOME_FEATURES, TREATMENT_FEATURES = 41, 48
+# How many `results/decision.py`, `holding.py` and `treatment.py` make.
+OUTCOME_FEATURES, HOLDING_FEATURES, TREATMENT_FEATURES = 41, 19, 48
 
 
 class RoleHead(nn.Module):

@@ -20,7 +20,7 @@ from gnnrr.network.contrastive import ContrastiveLoss
 from gnnrr.network.crf import DocumentCRF
 from gnnrr.network.cues import CUE_SIZE, cued_types, entity_cues
 from gnnrr.network.graph import WordGraph, WordToSentenceAttention
-from gnnrr.network.heads import OUTCOME_FEATURES, TREATMENT_FEATURES, BriefHead, FittedHead, RoleHead
+from gnnrr.network.heads import HOLDING_FEATURES, OUTCOME_FEATURES, TREATMENT_FEATURES, BriefHead, FittedHead, RoleHead
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
 from gnnrr.network.layers import BiLSTM, LabelShiftEncoder
 from gnnrr.network.lexicon import Lexicon
@@ -111,6 +111,7 @@ class Network(nn.Module):
         if config.brief_heads:
             self.brief_head = BriefHead(width)
             self.outcome_head = FittedHead(OUTCOME_FEATURES, len(OUTCOMES))
+            self.holding_head = FittedHead(HOLDING_FEATURES, 1)
             self.treatment_head = FittedHead(TREATMENT_FEATURES, len(TREATMENTS))
         if config.contrastive:
             self.contrastive = ContrastiveLoss(config, width)

@@ -1,4 +1,4 @@
-"""The outcome and the holding."""
+"""The outcome."""
 
 from collections.abc import Callable
 
@@ -6,14 +6,12 @@ import numpy as np
 
 from gnnrr.law.operative import PHRASES, phrases_in
 from gnnrr.law.outcomes import OUTCOMES
-from gnnrr.network.heads import DECIDES, HOLDING_RANK, OUTCOME
+from gnnrr.network.heads import DECIDES, OUTCOME
 from gnnrr.results.reading import Reading, softmax
-from gnnrr.results.types import Held, Outcome
+from gnnrr.results.types import Outcome
 
 Head = Callable[[np.ndarray], np.ndarray]  # from features to scores
 
-HOLDING_SIZE = 5
-_LEAST_HELD = 0.01  # a sentence's share of the holding
 _OPERATIVE = 40  # the most sentences whose phrases are read
 _NETWORK_SHARE = 0.35  # of the outcome's score; the phrases' head has the rest
 _SURE = 0.4
@@ -21,15 +19,6 @@ _SURE = 0.4
 _OPPOSITE = 0.2
 _WON, _LOST = [OUTCOMES.index("allowed"), OUTCOMES.index("partly_allowed")], [OUTCOMES.index("dismissed")]
 _ALLOWED, _DISMISSED, _DISPOSED = (list(PHRASES).index(name) for name in ("allowed", "dismissed", "disposed"))
-
-
-def find_holding(reading: Reading) -> list[Held]:
-    if not reading.own.any():
-        return []
-    shares, rows = reading.choice(HOLDING_RANK), reading.sentences
-    best = (index for index in np.argsort(-shares, kind="stable")[:20].tolist() if shares[index] >= _LEAST_HELD)
-    whole = [index for index in best if len(rows[index]["text"].split()) >= 4][:HOLDING_SIZE]
-    return [{"start": rows[i]["start"], "end": rows[i]["end"], "confidence": round(float(shares[i]), 5)} for i in whole]
 
 
 def _operative(reading: Reading) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,7 +5,8 @@ from typing import Any
 
 from gnnrr.law.authorities.cases import CitedCase
 from gnnrr.results.authorities import listed, sentences_citing
-from gnnrr.results.decision import find_holding, find_outcome
+from gnnrr.results.decision import find_outcome
+from gnnrr.results.holding import find_holding
 from gnnrr.results.reading import Reading
 from gnnrr.results.treatment import decide, treatment_features
 from gnnrr.results.types import Result, ResultSentence
@@ -24,4 +25,4 @@ def findings(model: Any, reading: Reading | None, cases: Sequence[CitedCase], ro
                 {"treatment": treatment, "confidence": round(confidence, 5), "start": row["start"], "end": row["end"]}
             )
     outcome = find_outcome(reading, model.outcome_head) if model.outcome_head.is_fitted else None
-    return {"outcome": outcome, "holding": find_holding(reading), "precedents": precedents}
+    return {"outcome": outcome, "holding": find_holding(reading, model.holding_head), "precedents": precedents}

@@ -30,7 +30,7 @@ _COMMON_WORDS = frozenset("the of and to in is that was by for it be as with not
 
 def language_warnings(text: str) -> list[Problem]:
     """Another script, or Latin letters without English's commonest words, as a legacy Indic font gives."""
-    sample = text[:: max(1, len(text) // 20_000)]
+    sample = text[:: max(1, len(text) // 4_000)]
     letters = [character for character in sample if character.isalpha()]
     words = re.findall(r"[^\W\d_]{2,}", text[:200_000].lower())
     foreign_script = sum(letter > "\u024f" for letter in letters) > 0.3 * len(letters)

@@ -2,6 +2,8 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -36,6 +38,17 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
             raise UserError(f"{problem}; try --device cpu") from None
         logger.warning("%s; using the CPU", problem)
         return torch.device("cpu")
+
+
+@contextmanager
+def torch_threads(most: int) -> Iterator[None]:
+    """Its idle threads spin, and take the cores from ONNX Runtime and from other programs."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(min(threads, most))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _has_int8(device: torch.device, encoder_config: Any) -> bool:

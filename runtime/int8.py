@@ -1,8 +1,7 @@
 """The CPU's fast path: a BERT encoder's layers in int8, run by ONNX Runtime."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from torch import Tensor, nn
 from gnnrr.network.ragged import length_buckets
 from gnnrr.readers.cores import usable_cores
 from gnnrr.runtime.cache import cached
+from gnnrr.runtime.devices import torch_threads
 
 # Small batches stay in a core's cache, need little padding, and get a closer scale for their activations.
 _BATCH_TOKENS = 256
@@ -62,7 +62,7 @@ def cached_graph(identity: Any, source: Callable[[], tuple[Any, Any]], bits: int
 
         model, processor = source()
         sample = processor.encode((Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8"))
-        with one_thread():
+        with torch_threads(1):
             return build_graph(model.encoder, lambda: model.encode(sample.input_ids, sample.tokens_per_window), bits)
 
     return cached([identity, bits, onnxruntime.__version__], ".onnx", build)
@@ -100,19 +100,8 @@ class Int8Encoder:
         return finish
 
     def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
-        with one_thread(), ThreadPoolExecutor(self.cores) as pool:
+        with torch_threads(1), ThreadPoolExecutor(self.cores) as pool:
             return self.start(input_ids, tokens_per_window, pool)()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For torch. Its idle threads spin, and take the cores from ONNX Runtime and from other programs."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def use_int8(model: Any, processor: Any, fingerprint: str) -> None:

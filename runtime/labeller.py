@@ -3,7 +3,7 @@
 import io
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
+from gnnrr.readers.cores import usable_cores
 from gnnrr.readers.corpora import InputOptions, row_document
 from gnnrr.readers.document import Content, Document
 from gnnrr.readers.errors import UserError
@@ -21,7 +22,7 @@ from gnnrr.readers.names import holds_many
 from gnnrr.readers.streams import Origin, read_stream
 from gnnrr.results.labelling import Layout, Prepared, label_prepared, prepare
 from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.runtime.devices import choose_device, choose_precision, set_precision
+from gnnrr.runtime.devices import choose_device, choose_precision, set_precision, torch_threads
 from gnnrr.runtime.folders import folder_of
 from gnnrr.runtime.int8 import weight_bits
 from gnnrr.runtime.lean import Lean, load_lean
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 # On a GPU, documents share the encoder's batches up to this many sub-words, while this many more are being read.
 _GROUP_TOKENS = 32768
 _READ_AHEAD = 16
+_ENCODED_AHEAD = 2  # documents, on a CPU
 _ONE_INPUT = (str, Mapping, os.PathLike, bytes, bytearray, memoryview)
 
 
@@ -41,6 +43,7 @@ class _Ready:
     document: Document
     content: Content
     prepared: Prepared
+    states: Callable[[], torch.Tensor] | None = None  # waits for an encoder that has been started
 
 
 class Labeller:
@@ -60,7 +63,9 @@ class Labeller:
         self.name = f"{fingerprint}-{precision}" + ("" if self.convention == DEFAULT_CONVENTION else f"-{convention}")
         # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
         self._device, self._grouped = device, device.type != "cpu"
-        if not isinstance(checkpoint, Lean):
+        self._int8 = checkpoint.model.int8 if isinstance(checkpoint, Lean) else None
+        self._threads = 1 if self._int8 else usable_cores()  # int8 has threads of its own
+        if not self._int8:
             set_precision(self._model, self._processor, precision, fingerprint)
 
     def __call__(
@@ -77,8 +82,10 @@ class Labeller:
             if not isinstance(inputs, Iterable):
                 kinds = "a text, a mapping, a Path, a file's bytes or an iterable of them"
                 raise TypeError(f"give {kinds}, not {type(inputs).__name__}")
-            results = self.label_all(_documents(inputs, options), scores)
-            return list(results) if isinstance(inputs, list | tuple) else results
+            if isinstance(inputs, list | tuple):
+                return list(self.label_all(_documents(inputs, options), scores))
+            # The caller's next item may wait on this result.
+            return self.label_all(_documents(inputs, options), scores, ahead=False)
         documents = _documents([inputs], options)
         if isinstance(inputs, os.PathLike) and (is_folder(Path(inputs)) or holds_many(Path(inputs))):
             return self.label_all(documents, scores)
@@ -86,12 +93,19 @@ class Labeller:
         results = self.label_all(chain([first], documents), scores)
         return results if first.packed or first.place else next(results)
 
-    def _read(self, item: Document | Result) -> _Ready | Result:
+    def _read(self, item: Document | Result, pool: ThreadPoolExecutor | None = None) -> _Ready | Result:
+        """With a `pool`, the encoder is started on it."""
         if not isinstance(item, Document):
             return item
         try:
             content = item.read()
-            return _Ready(item, content, prepare(self._processor, content.text, content.sentences, content.mentions))
+            with torch_threads(self._threads):
+                prepared = prepare(self._processor, content.text, content.sentences, content.mentions)
+                ids, windows = prepared.features.input_ids, prepared.features.tokens_per_window
+                early = (
+                    self._int8.start(ids, windows, pool) if pool and self._int8 and len(ids) <= _GROUP_TOKENS else None
+                )
+            return _Ready(item, content, prepared, early)
         except Exception as error:
             return item.failure(error)
 
@@ -105,7 +119,9 @@ class Labeller:
         )
         options = {"scores": scores, "convention": self.convention}
         try:
-            labelled = label_prepared(self._model, self._processor, item.prepared, layout, **options)
+            prepared = _encoded(item, item.states()).prepared if item.states else item.prepared
+            with torch_threads(self._threads):
+                labelled = label_prepared(self._model, self._processor, prepared, layout, **options)
         except Exception as error:
             return document.failure(error)
         warnings = content.warnings + labelled.pop("warnings")
@@ -139,8 +155,8 @@ class Labeller:
             states = self._model.encode(ids.to(device), windows.to(device)).split([len(f.input_ids) for f in features])
         except torch.OutOfMemoryError:
             return group  # each will try alone
-        for (index, item), own, encoded in zip(members.items(), features, states, strict=True):
-            group[index] = replace(item, prepared=replace(item.prepared, features=replace(own, encoder_states=encoded)))
+        for (index, item), own in zip(members.items(), states, strict=True):
+            group[index] = _encoded(item, own)
         return group
 
     def _read_ahead(self, items: Iterable[Document | Result]) -> Iterator[_Ready | Result]:
@@ -152,8 +168,26 @@ class Labeller:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
-    def label_all(self, items: Iterable[Document | Result], scores: bool = False) -> Iterator[Result]:
+    def _overlapped(self, items: Iterable[Document | Result], scores: bool, cores: int) -> Iterator[Result]:
+        """The encoder reads the next documents while the rest of the work, which has one core, is done for this one."""
+        pool, pending = ThreadPoolExecutor(cores), deque[_Ready | Result]()
+        try:
+            for item in items:
+                pending.append(self._read(item, pool))
+                if len(pending) > _ENCODED_AHEAD:
+                    yield self._finish(pending.popleft(), scores)
+            while pending:
+                yield self._finish(pending.popleft(), scores)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def label_all(
+        self, items: Iterable[Document | Result], scores: bool = False, ahead: bool = True
+    ) -> Iterator[Result]:
         """A result for each item, in order. One that is a result already passes through."""
+        if ahead and self._int8 and self._int8.cores > 1:
+            yield from self._overlapped(items, scores, self._int8.cores)
+            return
         if not self._grouped:
             yield from (self.label(item, scores) if isinstance(item, Document) else item for item in items)
             return
@@ -164,6 +198,12 @@ class Labeller:
                 yield from (self._finish(member, scores) for member in self._encode_together(group))
                 group = []
         yield from (self._finish(member, scores) for member in self._encode_together(group))
+
+
+def _encoded(item: _Ready, states: torch.Tensor) -> _Ready:
+    return replace(
+        item, prepared=replace(item.prepared, features=replace(item.prepared.features, encoder_states=states))
+    )
 
 
 def _size(item: _Ready | Result) -> int:

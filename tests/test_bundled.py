@@ -9,10 +9,8 @@ import sys
 import pytest
 
 import gnnrr
-from gnnrr.law.roles import ROLES
 from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint
 from gnnrr.training.recipe import Recipe, load_recipe
-from gnnrr.training.start import from_encoder
 from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
 
 
@@ -21,12 +19,8 @@ def test_it_is_slim_and_its_record_is_of_these_weights_and_the_default_recipe():
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 25 * 2**20
     assert checkpoint.record["model"] == checkpoint.fingerprint()
     assert Recipe.from_dict(checkpoint.record["recipe"]) == load_recipe("default")
-    assert checkpoint.record["data"]["corpus"] == "BUILD train"
-
-
-def test_a_new_model_on_the_same_frozen_layers_takes_its_tagger():
-    model, _ = from_encoder(load_recipe("default"), ROLES)
-    assert model.tagger.classifier.weight.equal(load_checkpoint().model.tagger.classifier.weight)
+    assert checkpoint.record["data"]["corpus"] == "recent train"
+    assert checkpoint.record["conventions"]["build"]["data"]["corpus"] == "BUILD train"
 
 
 def test_it_reads_the_example(bundled):
@@ -48,10 +42,13 @@ def test_its_tagger_and_the_links_work_together(bundled):
     assert [keys.count(key) for key in wanted] == [3, 2, 2]
 
 
-def test_its_score_on_build_dev_by_the_default_path(cli, data):
-    scores = json.loads(cli("evaluate", data / "build" / "dev.json", "--json").out)
+@pytest.mark.parametrize(("number", "file"), enumerate(["recent/dev.jsonl", "build/dev.json"]))
+def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file):
+    recorded = load_checkpoint().record["evaluations"][number]
+    scores = json.loads(cli("evaluate", data / file, "--convention", recorded["convention"], "--json").out)
     assert scores["micro_f1"] >= 0.81
-    assert scores["micro_f1"] >= load_checkpoint().record["evaluations"][0]["scores"]["micro_f1"] - 0.005
+    assert scores["micro_f1"] == pytest.approx(recorded["scores"]["micro_f1"], abs=0.007)
+    assert scores["calibration_error"] <= 0.05
 
 
 def test_the_readme_shows_real_output_and_its_code_runs(cli, bundled, tmp_path, monkeypatch, capfd):
@@ -101,6 +98,11 @@ def test_an_installed_copy_labels_a_judgment_from_outside_the_checkout(source, t
     start = "import sys, gnnrr.cli.main as cli; assert '/site/' in cli.__file__; sys.exit(cli.main())"
     page = run(sys.executable, "-c", start, "label", EXAMPLE, "--format", "html", cwd=tmp_path / "site")
     assert "<h2>Decision</h2>" in page
-    for needed in ("training/recipes/paper.toml", "hub/cards/model.md", "examples/judgment.txt"):
+    for needed in (
+        "training/recipes/paper.toml",
+        "hub/cards/model.md",
+        "hub/assets/upload.js",
+        "examples/judgment.txt",
+    ):
         assert (tmp_path / "site" / "gnnrr" / needed).exists()
     assert not (tmp_path / "site" / "gnnrr" / "tests").exists()

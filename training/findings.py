@@ -1,6 +1,6 @@
-"""Fit the outcome's and the treatments' heads on what the trained network makes of its training documents."""
+"""Fit the heads of the outcome, the holding and the treatments, once the network is trained."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,9 +13,11 @@ from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.results.authorities import sentences_citing
 from gnnrr.results.decision import outcome_features
+from gnnrr.results.holding import holding_features
 from gnnrr.results.labelling import Analysis, Layout, Prepared, analyse
 from gnnrr.results.reading import Reading
 from gnnrr.results.treatment import decide, treatment_features
+from gnnrr.text.normalising import Span
 from gnnrr.training.corpora.labelled import LabelledDocument
 from gnnrr.training.corpora.splits import fold_of
 from gnnrr.training.data import TrainingData
@@ -25,26 +27,56 @@ from gnnrr.training.evaluation.matching import same_case
 OUTCOME_PENALTY, TREATMENT_PENALTY = 0.3, 1.0
 _FEWEST = 30  # examples, to fit a head on
 _FOLDS = 5
+_REASONING = ["ANALYSIS", "PRE_NOT_RELIED", "RATIO", "RPC"]
 _RELIED, _NOT_RELIED = ROLES.index("PRE_RELIED"), ROLES.index("PRE_NOT_RELIED")
 
 
-def fit_logistic(features: np.ndarray, labels: Sequence[int], classes: int, penalty: float) -> np.ndarray:
-    """(features + 1, classes): the summed cross-entropy and half of `penalty` times the squared weights are least."""
-    inputs, targets = torch.from_numpy(np.c_[features, np.ones(len(features))]), torch.tensor(labels)
-    weights = torch.zeros(inputs.shape[1], classes, dtype=torch.float64, requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=500, line_search_fn="strong_wolfe")
+def _minimise(weights: torch.Tensor, loss_of: Callable[[], torch.Tensor]) -> np.ndarray:
+    optimizer = torch.optim.LBFGS([weights.requires_grad_(True)], max_iter=500, line_search_fn="strong_wolfe")
 
     def cost() -> torch.Tensor:
         optimizer.zero_grad()
-        # The bias is all but free, and stays finite for a class with no example.
-        loss = torch.nn.functional.cross_entropy(inputs @ weights, targets, reduction="sum")
-        loss = loss + penalty * weights[:-1].square().sum() / 2 + 1e-3 * weights[-1].square().sum()
-        loss.backward()
+        (loss := loss_of()).backward()
         return loss
 
     with torch.enable_grad():
         optimizer.step(cost)
     return weights.detach().numpy()
+
+
+def fit_logistic(features: np.ndarray, labels: Sequence[int], classes: int, penalty: float) -> np.ndarray:
+    """(features + 1, classes): the summed cross-entropy and half of `penalty` times the squared weights are least."""
+    inputs, targets = torch.from_numpy(np.c_[features, np.ones(len(features))]), torch.tensor(labels)
+    weights = torch.zeros(inputs.shape[1], classes, dtype=torch.float64)
+
+    def loss() -> torch.Tensor:
+        # The bias is all but free, and stays finite for a class with no example.
+        errors = torch.nn.functional.cross_entropy(inputs @ weights, targets, reduction="sum")
+        return errors + penalty * weights[:-1].square().sum() / 2 + 1e-3 * weights[-1].square().sum()
+
+    return _minimise(weights, loss)
+
+
+Choice = tuple[torch.Tensor, torch.Tensor]  # a document's candidates' features, and each one's share of the holding
+
+
+def _holding_choice(document: LabelledDocument, holding: Sequence[Span], reading: Reading) -> Choice:
+    """Among the sentences of the court's reasoning. The nth of a holding counts 1/n²."""
+    ranks = {span: rank for rank, span in enumerate(holding, 1)}
+    shares = np.array([1 / ranks.get((s.start, s.end), np.inf) ** 2 for s in document.sentences])
+    chosen = np.flatnonzero((reading.own & np.isin(document.roles, _REASONING)) | (shares > 0))
+    return torch.from_numpy(holding_features(reading, chosen.tolist())), torch.from_numpy(shares[chosen] / shares.sum())
+
+
+def fit_holding(choices: Sequence[Choice]) -> np.ndarray:
+    """(features,). It reads none of the network's scores, which on these documents are too good to be true."""
+    weights = torch.zeros(choices[0][0].shape[1], dtype=torch.float64)
+
+    def loss() -> torch.Tensor:
+        errors = (-(features @ weights).log_softmax(0) @ shares for features, shares in choices)
+        return sum(errors, weights.square().sum())
+
+    return _minimise(weights, loss)
 
 
 @dataclass(frozen=True)
@@ -107,7 +139,10 @@ def fit_heads(
 ) -> dict[str, Any]:
     """Fit them in place, and return what the record says of them. With too few examples, a head stays as it was."""
     outcomes, labels, examples, sentences = [], [], list[TreatmentExample](), []
+    choices: list[Choice] = []
     for number, (document, found) in enumerate(analyses(model, processor, data, documents)):
+        if document.brief and document.brief.holding and found.reading:
+            choices.append(_holding_choice(document, document.brief.holding, found.reading))
         if document.brief and document.brief.outcome and found.reading and found.reading.own.any():
             outcomes.append(outcome_features(found.reading))
             labels.append(OUTCOMES.index(document.brief.outcome))
@@ -117,6 +152,8 @@ def fit_heads(
     if len(labels) >= _FEWEST:
         weights = fit_logistic(np.stack(outcomes), labels, len(OUTCOMES), OUTCOME_PENALTY)
         model.outcome_head.weights.copy_(torch.from_numpy(weights))
+    if len(choices) >= _FEWEST:
+        model.holding_head.weights[:-1, 0] = torch.from_numpy(fit_holding(choices))
     if len(examples) >= _FEWEST:
         model.treatment_head.weights.copy_(torch.from_numpy(fit_treatments(examples)))
         record["cross_validation"] = cross_validate(examples, fold_of(sentences, _FOLDS))

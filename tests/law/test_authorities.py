@@ -27,7 +27,8 @@ def provisions(text):
         ("Order VII Rule 11", ["Order 7 Rule 11, Code of Civil Procedure"]),
         ("Article 5 of the Agreement binds them.", ["Article 5"]),
         (
-            "The Code of Criminal Procedure (the Code) and the Indian Penal Code apply. Section 313 of the Code was ignored.",
+            "The Code of Criminal Procedure (the Code) and the Indian Penal Code apply. "
+            "Section 313 of the Code was ignored.",
             ["Section 313, Code of Criminal Procedure"],
         ),
     ],

@@ -86,6 +86,15 @@ def test_a_cache_with_one_wrong_bit_or_anothers_file_is_made_again(model_dir, as
 
 
 @needs_int8
+def test_reading_ahead_changes_no_byte_and_leaves_a_callers_iterator_and_threads_alone(model_dir):
+    label, threads = gnnrr.load(model_dir, device="cpu"), torch.get_num_threads()
+    label._int8.cores, texts = 3, [JUDGMENT, " ", *SENTENCES[0], JUDGMENT * 3]
+    assert label(texts, scores=True) == [label(text, scores=True) for text in texts]
+    next(label(source := iter(texts)))
+    assert (list(source), torch.get_num_threads()) == (texts[1:], threads)
+
+
+@needs_int8
 def test_other_settings_get_another_cache(model_dir, tmp_path):
     folder = shutil.copytree(model_dir, tmp_path / "model")
     before = gnnrr.load(folder, device="cpu")(JUDGMENT, scores=True)

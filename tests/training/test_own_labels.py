@@ -8,11 +8,12 @@ import torch
 
 from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.training.corpora.gathering import Corpus
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.recipe import Recipe
 from gnnrr.training.start import from_checkpoint
 from gnnrr.writers.base import View
-from gnnrr.writers.formats import WRITERS
+from gnnrr.writers.formats import BINARY_FORMATS, WRITERS
 from support import SENTENCES, read_jsonl, write_corpus
 from support.results import made_result
 
@@ -63,7 +64,11 @@ def test_corrections_with_a_new_label_set_reach_every_format(cli, label_cli, tra
         ).status
         == 0
     )
-    printed = {name: cli("label", cases / "1.txt", "--model", tuned, "--format", name).out for name in WRITERS}
+    printed = {
+        name: cli("label", cases / "1.txt", "--model", tuned, "--format", name).out
+        for name in WRITERS
+        if name not in BINARY_FORMATS
+    }
     assert all("Outcome" in text and "Background" in text and "FAC" not in text for text in printed.values())
     assert all(row["role"] == own_label(row["text"]) for row in read_jsonl(printed["jsonl"])[0]["sentences"])
     assert "## Outcome\n\n- The appeal is dismissed." in printed["brief"]
@@ -88,7 +93,7 @@ def test_fine_tuning_on_some_of_our_roles_keeps_them_all(train, model_dir, tmp_p
 
 def test_a_role_that_keeps_its_name_keeps_its_weights(model_dir):
     parent = load_checkpoint(model_dir)
-    model, processor = from_checkpoint(parent, Recipe(), ["Mine", "RPC", "FAC"])
+    model, processor = from_checkpoint(parent, Recipe(), ["Mine", "RPC", "FAC"], Corpus([], [], {}))
     batch, old = processor(sentences=SENTENCES[0]), [parent.model.config.label2id[role] for role in ("RPC", "FAC")]
     torch.testing.assert_close(model.eval()(**batch).logits[:, 1:], parent.model(**batch).logits[:, old])
     assert model.role_crf.transitions[1, 2] == parent.model.role_crf.transitions[old[0], old[1]]
