@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gnnrr.law.links.sides import LINK_TYPES
+from gnnrr.law.links.sides import LINK_TYPES, SPEAKS
 from gnnrr.law.mentions import CITATION, VERSUS, Mention, first_words
-from gnnrr.network.ragged import owners_of
+from gnnrr.network.ragged import owners_of, starts_of
 from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, NormalText, Span
 from gnnrr.text.quotations import Quotations
 
@@ -47,6 +47,8 @@ _PHRASES = [
         r"heard\b|perused",
     )
 ]
+_ARGUMENTS = "ARG_PETITIONER", "ARG_RESPONDENT"
+_SPEAKER_MARGIN, _SPEAKER_LEAN, _SPEAKER_REACH = 2.0, 0.5, 40  # of `rules_version` 2; the reach is in sentences
 CUE_SIZE = len(_PHRASES) + 4
 ENTITY_TYPES = (
     "CASE_NUMBER COURT DATE GPE JUDGE LAWYER ORG OTHER_PERSON PETITIONER PRECEDENT PROVISION RESPONDENT STATUTE WITNESS"
@@ -66,6 +68,24 @@ def sentence_cues(normal: NormalText, spans: Sequence[Span], sentences: Sequence
 
 def cued_types(rules_version: int) -> list[str]:
     return ENTITY_TYPES + LINK_TYPES if rules_version >= 2 else ENTITY_TYPES
+
+
+def favour_speakers(logits: Tensor, cued: Tensor, lengths: Tensor, roles: Sequence[str]) -> Tensor:
+    """An argument is that of the side which the links last showed speaking. The network alone loses track of it.
+
+    The sentence that names just one side gives it the greater of the two scores, and those after it lean that way.
+    `cued` is (sentences, len(LINK_TYPES)), and `lengths` (documents,).
+    """
+    if not set(_ARGUMENTS) <= set(roles):
+        return logits
+    columns, speaks = [roles.index(role) for role in _ARGUMENTS], cued[:, [LINK_TYPES.index(kind) for kind in SPEAKS]]
+    scores, side = logits[:, columns], speaks - speaks.flip(1)  # 1 for a side that speaks alone, and -1 for the other
+    places = torch.arange(len(logits), device=logits.device)
+    last = torch.where(speaks.any(1), places, -1).cummax(0).values
+    goes_on = (last >= starts_of(lengths)[owners_of(lengths)]) & (places - last <= _SPEAKER_REACH)
+    leaning = scores + _SPEAKER_LEAN * side[last] * goes_on[:, None]
+    named = torch.where(side > 0, scores.amax(1, keepdim=True), scores.amin(1, keepdim=True) - _SPEAKER_MARGIN)
+    return logits.index_copy(1, torch.tensor(columns, device=logits.device), torch.where(side != 0, named, leaning))
 
 
 def entity_cues(

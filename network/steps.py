@@ -13,12 +13,13 @@ from torch import Tensor, nn
 
 from gnnrr.data_collator import entity_edges
 from gnnrr.law.links.entities import find_mentions
+from gnnrr.law.links.sides import LINK_TYPES
 from gnnrr.law.mentions import Mention
 from gnnrr.law.outcomes import OUTCOMES, TREATMENTS
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.contrastive import ContrastiveLoss
 from gnnrr.network.crf import DocumentCRF
-from gnnrr.network.cues import CUE_SIZE, cued_types, entity_cues
+from gnnrr.network.cues import CUE_SIZE, cued_types, entity_cues, favour_speakers
 from gnnrr.network.graph import WordGraph, WordToSentenceAttention
 from gnnrr.network.heads import HOLDING_FEATURES, OUTCOME_FEATURES, TREATMENT_FEATURES, BriefHead, FittedHead, RoleHead
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
@@ -69,6 +70,7 @@ class Classified:
     context: Tensor  # h
     shift_states: Tensor | None  # of eq. 1
     joined: Tensor  # e of eq. 7
+    cues: Tensor | None
 
 
 class Network(nn.Module):
@@ -209,6 +211,15 @@ class Network(nn.Module):
             return self.term_graph(context, word_means(tokens, words.of_token), terms, words.per_sentence, lengths)
         return None
 
+    def role_scores(
+        self, joined: Tensor, cues: Tensor | None, lengths: Tensor, convention: str = DEFAULT_CONVENTION
+    ) -> Tensor:
+        """The CRF's emissions (eq. 8)."""
+        logits = self.role_head(convention).role_classifier(self.dropout(joined)).float()
+        if cues is None or self.config.rules_version < 2 or self.training:
+            return logits
+        return favour_speakers(logits, cues[:, -len(LINK_TYPES) :], lengths, self.config.roles)
+
     def classify(
         self,
         input_ids: Tensor,
@@ -253,6 +264,6 @@ class Network(nn.Module):
         shift_states = self.shift_encoder(sentences, lengths) if config.label_shift else None  # eq. 1
         parts = shift_states, context, from_graph, sentences if config.sentence_residual else None
         joined = torch.cat([part for part in parts if part is not None], dim=-1)  # eq. 7
-        logits = self.role_head(convention).role_classifier(self.dropout(joined)).float()  # eq. 8
+        logits = self.role_scores(joined, all_cues, lengths, convention)
         brief_logits = self.brief_head(self.dropout(joined)) if config.brief_heads else None
-        return Classified(logits, linked, brief_logits, sentences, context, shift_states, joined)
+        return Classified(logits, linked, brief_logits, sentences, context, shift_states, joined, all_cues)

@@ -105,12 +105,12 @@ def analyse(
         name: value.to(device) if isinstance(value, torch.Tensor) else value
         for name, value in processor.collator([features]).items()
     }
-    outputs = model.classify(**batch | {"convention": DEFAULT_CONVENTION})
-    usual = chances = model.role_crf.marginals(logits := outputs.logits).numpy()
-    if (head := model.role_head(convention)) is not model:  # the brief always reads the default convention's roles
-        logits = head.role_classifier(outputs.joined).float()
-        chances = head.role_crf.marginals(logits).numpy()
-    (path,) = head.role_crf.best_paths(logits, batch["sentences_per_document"])
+    outputs = model.classify(**batch | {"convention": convention})
+    head, logits, lengths = model.role_head(convention), outputs.logits, batch["sentences_per_document"]
+    usual = chances = head.role_crf.marginals(logits).numpy()
+    if head is not model:  # the brief always reads the default convention's roles
+        usual = model.role_crf.marginals(model.role_scores(outputs.joined, outputs.cues, lengths)).numpy()
+    (path,) = head.role_crf.best_paths(logits, lengths)
     roles, (mentions,) = model.config.roles, outputs.mentions
 
     normal, parts = normalise(text), parts_of(text)

@@ -96,7 +96,7 @@ def _ends_sentence(word: str) -> bool:
     abbreviated = (
         bare in LEADING or bare in AMBIGUOUS or "." in bare or len(bare) <= 2 or not re.search("[aeiouy]", bare)
     )
-    return word.endswith((".", ".)", "?")) and not abbreviated
+    return word.endswith((".", ".)", "?")) and (not abbreviated or word.endswith(".."))
 
 
 def _runs_on(text: str, token: re.Match[str]) -> bool:

@@ -58,7 +58,8 @@ def _case_numbers(head: str) -> Iterator[tuple[int, str]]:
         line_start = head.rfind("\n", 0, max(0, number.start() - 1)) + 1
         if kind := _TYPE_OF_CASE.search(head[line_start : number.start()][-120:]):
             words = kind[0][len((_NOT_ITS_TYPE.match(kind[0]) or [""])[0]) :]
-            if "COURT" in kind[0].upper() or "COMMISSION" in kind[0].upper():  # it runs on from the court's name
+            before = kind[0] if words != kind[0] else head[line_start : number.start()][-120:]
+            if re.search("(?i)court|commission", before):  # it runs on from the court's name
                 words = "".join(
                     re.findall(
                         r"(?:(?i:civil|criminal|writ|first|revision|consumer (?:case|complaint))\b.*|\S+\s?)$", words
@@ -106,7 +107,7 @@ def find_judges(head: str, tail: str) -> list[str]:
     judges: dict[frozenset[str], str] = {}
     for _, name in sorted(found):
         words = party_words(name) - {"justice", "judgment", "order", "sd"}
-        is_name = words and not re.search(r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india)\b", name)
+        is_name = words and not re.search(r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india|and)\b", name)
         if is_name and not any(words <= other or (other <= words and len(other) > 1) for other in judges):
             judges = {other: known for other, known in judges.items() if not other <= words}  # a surname alone
             judges[words] = name.strip(" .")

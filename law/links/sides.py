@@ -15,7 +15,7 @@ from gnnrr.text.normalising import NormalText
 LINK_TYPES = (
     "FOR_PETITIONER FOR_RESPONDENT PETITIONER_SPEAKS RESPONDENT_SPEAKS CITED_AGAIN PETITIONER_CITED RESPONDENT_CITED"
 ).split()
-_FOR, _SPEAKS, _CITED = LINK_TYPES[:2], LINK_TYPES[2:4], LINK_TYPES[5:]
+_FOR, SPEAKS, _CITED = LINK_TYPES[:2], LINK_TYPES[2:4], LINK_TYPES[5:]
 _KEYS = ("side:petitioner", "side:respondent")
 
 # Above zero is the side that moved this court. What a judgment says of a word is added to its usual sense.
@@ -47,6 +47,7 @@ _PARTY = re.compile(rf"\b({'|'.join(sorted(_WORDS, reverse=True))})s?\b")
 _APPOSITION = re.compile(r"(?:\(s\))?(?: nos?\.? ?\d{1,2})?(?: herein)?(?: ?[-/(] ?(?:the |original |orig\. )?| )")
 _APPEALS = re.compile(r"(?: herein)? (?:is|are|has come|have come)(?: up)? (?:in appeal|before (?:us|this court))")
 _APPEALED_BY = re.compile(r"\b(?:this|present|instant) (?:\w+ ){0,2}(?:appeal|petition|revision)\b[^.]{0,40} by the $")
+_COMPLAINED_OF = re.compile(r"\b(?:petitioner|appellant)s?\b[^.]{0,30}\b(?:challeng|assail|impugn)[^.]{0,40} by the $")
 
 _COUNSEL_FOR = re.compile(
     r"\b(?:(?:counsel|advocate|appear\w{0,3})\b[^.;]{0,25}\b(?:for|of)|behalf of|representing|according to"
@@ -54,7 +55,8 @@ _COUNSEL_FOR = re.compile(
     r" (?:the )?(?:\w+ )?$"
 )
 _ARGUES = re.compile(
-    r"(?:'s?)?[^.;]{0,30}?\b(?:submit|contend|contention|argu(?:e|ing)|urge|rel(?:y|ies|ied) |plead|counsel\b)"
+    r"(?:'s?)?[^.;]{0,30}?\b(?:submit|contend|contention|argu(?:e|ing)|urge|rel(?:y|ies|ied) |place[sd]? reliance"
+    r"|plead|counsel\b)"
 )
 _STATES_OFFICER = re.compile(
     r"\b(?:prosecutor|a\.?p\.?p|a\.?g\.?[ap]|hcgp|asg|government (?:pleader|advocate)|panel lawyer"
@@ -86,6 +88,8 @@ def _votes(lower: str, words: Sequence[re.Match[str]], parties: Sequence[Mention
         lead = lower[max(0, word.start() - 90) : word.start()]
         if _APPEALS.match(lower, word.end()) or (lead.endswith(" by the ") and _APPEALED_BY.search(lead)):
             votes[_word(word)] += 2
+        elif lead.endswith(" by the ") and _COMPLAINED_OF.search(lead):
+            votes[_word(word)] -= 1
     votes[moving] += 100
     return votes
 
@@ -147,7 +151,7 @@ def find_links(normal: NormalText, mentions: Sequence[Mention]) -> list[Mention]
     lower = flat.encode("ascii", "replace").decode().lower()  # no letter changes its length
     sides = _side_mentions(flat, lower, mentions)
     links = [
-        Mention(start, end, (_SPEAKS if speaks else _FOR)[side], (_KEYS[side],)) for start, end, side, speaks in sides
+        Mention(start, end, (SPEAKS if speaks else _FOR)[side], (_KEYS[side],)) for start, end, side, speaks in sides
     ]
     speakers = [(start, side) for start, _, side, speaks in sides if speaks]
     return [*links, *_later_citations(lower, mentions, speakers)]

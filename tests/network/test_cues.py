@@ -1,8 +1,9 @@
 import pytest
 import torch
 
+from gnnrr.law.links.sides import LINK_TYPES
 from gnnrr.law.mentions import Mention
-from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
+from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues, favour_speakers
 from support.tiny import tiny_model
 
 # A checkpoint has a weight for each cue by its place, so this order must hold.
@@ -54,3 +55,12 @@ def test_an_entitys_type_goes_to_the_sentence_that_mentions_it(processor):
     mentions = [Mention(0, 3, "WITNESS"), Mention(4, 8, "MY_OWN"), Mention(23, 27, "GPE")]
     marked = entity_cues(mentions, document.word_spans, document.words_per_sentence).nonzero().tolist()
     assert [(sentence, ENTITY_TYPES[kind]) for sentence, kind in marked] == [(0, "WITNESS"), (2, "GPE")]
+
+
+def test_an_argument_goes_to_the_side_that_last_spoke_in_its_own_document():
+    roles, logits = ["FAC", "ARG_PETITIONER", "ARG_RESPONDENT"], torch.tensor([[9.0, 5.0, 1.0]] * 7)
+    cued, lengths = torch.zeros(7, len(LINK_TYPES)), torch.tensor([6, 1])
+    cued[[1, 2], LINK_TYPES.index("PETITIONER_SPEAKS")] = cued[[2, 4], LINK_TYPES.index("RESPONDENT_SPEAKS")] = 1
+    expected = [[5, 1], [5, -1], [5, 1], [5, 1], [-1, 5], [4.5, 1.5], [5, 1]]
+    assert favour_speakers(logits, cued, lengths, roles).tolist() == [[9, *row] for row in expected]
+    assert favour_speakers(logits, cued, lengths, ["A", "B", "C"]) is logits

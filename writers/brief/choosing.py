@@ -23,6 +23,11 @@ _FRAMED_BELOW = re.compile(
     r"\b[^.]{0,60}\b(?:framed|formulated|settled|struck)\b|\b(?:issues|points) were (?:framed|settled|struck)\b",
     re.IGNORECASE,
 )
+_FRAMES = re.compile(
+    r"\bthe (?:only|sole|short|main|core|limited) (?:question|issue|point)\b[^.]{0,50}"
+    r"\b(?:before (?:us|me|this court)|for (?:our |my )?(?:consideration|determination))\b[^.]{0,40}\bis\b",
+    re.IGNORECASE,
+)
 _FORM = re.compile(r"\bwhether\b[^.?]{0,60}\b(?:report(?:ers?|able|ing|ed)|speaking|fair copy|digest)\b", re.IGNORECASE)
 _HOLDS = re.compile(r"\b(?:we|I),? (?:\w+,? ){0,3}(?:hold|conclude)\b", re.IGNORECASE)
 _GAP = 4  # sentences of other roles that may stand inside an order
@@ -41,13 +46,15 @@ def judgment_rows(result: Result) -> list[Numbered]:
     return [item for item in numbered if not any(part.start <= item[1]["start"] < part.end for part in records)]
 
 
+def _leads_in(row: ResultSentence) -> bool:
+    return row["text"].rstrip().endswith((":", "–", "-"))
+
+
 def _list_before(rows: Sequence[Numbered], index: int) -> int:
     """Where the list begins, with its lead-in, that `index` is in or closely follows."""
     start = index
     for earlier in reversed(range(max(0, index - 80), index)):
-        if rows[earlier][1]["text"].rstrip().endswith((":", ":-", ":–", "-")) and _ITEM.match(
-            rows[earlier + 1][1]["text"]
-        ):
+        if _leads_in(rows[earlier][1]) and _ITEM.match(rows[earlier + 1][1]["text"]):
             return earlier
         if _ITEM.match(rows[earlier][1]["text"]):
             start = earlier
@@ -71,17 +78,23 @@ def order_of(result: Result, rows: Sequence[Numbered]) -> list[Numbered]:
         between = range(index + 1, following)
         listed = any(_ITEM.match(rows[i][1]["text"]) for i in [*between, following])
         # What the court quotes inside its order, such as agreed terms, is part of it, and is marked as quoted.
-        if (len(between) <= _GAP and listed) or all(rows[i][1]["role"] == "RPC" for i in between):
+        introduced = _leads_in(rows[index][1]) and all(rows[i][1]["role"] == "RPC" for i in between)
+        if (len(between) <= _GAP and listed) or introduced:
             chosen.update(between)
     for index in core:
         text = rows[index][1]["text"]
         if _ITEM.match(text) or _POINTS_BACK.search(text):
             chosen.update(range(_list_before(rows, index), index))
-    return [rows[index] for index in sorted(chosen)]
+    return [
+        item for item in map(rows.__getitem__, sorted(chosen)) if not (item[1]["quoted"] and disposes(item[1]["text"]))
+    ]
 
 
 def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
-    """The runs of ISSUE that ask something, and were not framed by the court below or printed on a form."""
+    """The runs of ISSUE that ask something, and were not framed by the court below or printed on a form.
+
+    Where there is none, a sentence that says in so many words what the question before this court is.
+    """
     runs: list[list[int]] = []
     for index, (_, row) in enumerate(rows):
         if row["role"] == "ISSUE" and not _FORM.search(row["text"]):
@@ -100,7 +113,8 @@ def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
             is_theirs = is_theirs or bool(_FRAMED_BELOW.search(rows[lead - 1][1]["text"]))
         if not is_theirs and any(_ASKS.search(rows[index][1]["text"]) for index in run):
             issues += [rows[index] for index in run]
-    return issues
+    own = (item for item in rows if item[1]["role"] in ("FAC", "ANALYSIS", "NONE") and not item[1]["quoted"])
+    return issues or [item for item in own if _FRAMES.search(item[1]["text"])][:1]
 
 
 def holding_of(result: Result, rows: Sequence[Numbered], limit: int = 5) -> list[Numbered]:
