@@ -1,4 +1,7 @@
-"""What `gnnrr evaluate` leaves out: intervals, the cost of a missing preamble, and a picture of the confusions."""
+"""What `gnnrr evaluate` leaves out: intervals, the cost of a missing preamble, and a picture of the confusions.
+
+The model is given the labelled file's own sentences.
+"""
 
 import argparse
 import sys
@@ -61,7 +64,8 @@ def picture(documents: Sequence[Confusion], roles: Sequence[str]) -> str:
 
 
 def _report(arguments: argparse.Namespace) -> int:
-    label, whole, kept, cut = gnnrr.load(arguments.model, precision=arguments.precision), [], [], []
+    label = gnnrr.load(arguments.model, precision=arguments.precision, convention=arguments.convention)
+    whole, kept, cut = [], [], []
     for document in read_labelled(arguments.gold):
         gold, predicted = document.checked_roles(label.roles, arguments.gold), roles_from(0, document, label)
         whole.append(confusion_of(predicted, gold))
@@ -82,6 +86,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("gold", type=Path, help="labelled judgments, such as BUILD's dev.json")
     parser.add_argument("--model", default="bundled", metavar="ID_OR_DIR")
     parser.add_argument("--precision", choices=["auto", "fp32", "bf16", "int8"], default="auto")
+    parser.add_argument("--convention", choices=["default", "build"], default="default")
     parser.add_argument("--picture", type=Path, metavar="F.svg", help="draw the confusion matrix there")
     arguments = parser.parse_args(argv)
     return run_reporting(lambda: _report(arguments))

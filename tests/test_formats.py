@@ -15,7 +15,7 @@ from gnnrr.training.run import RunOptions
 from gnnrr.writers.stamp import software_stamp
 from support import FIXTURES, read_jsonl
 
-V1 = FIXTURES / "v1"
+V1, V2 = FIXTURES / "v1", FIXTURES / "v2"
 
 
 def test_a_checkpoint_gives_the_logits_it_gave():
@@ -26,9 +26,9 @@ def test_a_checkpoint_gives_the_logits_it_gave():
     assert checkpoint.model.config.entity_types == ["GPE", "OTHER_PERSON"]
 
 
-def test_so_does_one_with_cues_a_lexicon_a_shortcut_and_a_tagger():
-    checkpoint = load_checkpoint(V1 / "all-parts")
-    expected = json.loads((V1 / "all-parts" / "expected.json").read_text())
+@pytest.mark.parametrize("folder", [V1 / "all-parts", V2 / "checkpoint"])
+def test_so_does_one_with_cues_a_lexicon_a_shortcut_and_a_tagger(folder):
+    checkpoint, expected = load_checkpoint(folder), json.loads((folder / "expected.json").read_text())
     logits = checkpoint.model(**checkpoint.processor(expected["text"], expected["sentences"])).logits
     torch.testing.assert_close(logits, torch.tensor(expected["logits"]), atol=1e-4, rtol=0)
 
@@ -76,6 +76,39 @@ def test_resume_makes_the_first_releases_results_again_so_that_no_file_mixes_ver
 def test_the_first_releases_results_render_to_what_it_wrote(cli, tmp_path, name):
     assert cli("render", V1 / "results.jsonl", "-o", tmp_path / name).status == 0
     assert (tmp_path / name).read_bytes() == (V1 / name).read_bytes()
+
+
+def test_a_checkpoint_with_the_briefs_heads_gives_the_findings_it_gave():
+    label = gnnrr.load(V2 / "checkpoint", precision="fp32")
+    rows = read_jsonl((V2 / "corpus.jsonl").read_text())
+    for row, stored in zip(rows[:2], gnnrr.read_results(V2 / "results.jsonl"), strict=False):
+        result = label(row)
+        for new, old in zip(*([r["outcome"], *r["holding"], *r["precedents"]] for r in (result, stored)), strict=True):
+            assert new == old | {"confidence": pytest.approx(old["confidence"], abs=1e-3)}
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "results.parquet", "results.db"])
+def test_stored_results_read_whole(name):
+    assert list(gnnrr.read_results(V2 / name)) == read_jsonl((V2 / "results.jsonl").read_text(encoding="utf-8"))
+
+
+def test_stored_results_render_to_the_chunks_they_gave(cli):
+    assert cli("render", V2 / "results.jsonl", "--format", "chunks").out == (V2 / "chunks.jsonl").read_text()
+
+
+def test_a_store_takes_more_and_is_searched(cli, tmp_path):
+    store = shutil.copy(V2 / "results.db", tmp_path)
+    assert cli("render", V1 / "results.jsonl", "-o", store).status == 0
+    assert len(list(gnnrr.read_results(store))) == 3 + len(list(gnnrr.read_results(V1 / "results.jsonl")))
+    query = ["entrusted", "--cites", "Kishan Verma", "--provision", "s. 405 IPC", "--outcome", "allowed"]
+    assert [hit["id"] for hit in read_jsonl(cli("search", store, *query, "--json").out)] == ["case-71"]
+
+
+def test_a_folders_index_is_added_to(cli, tmp_path):
+    folder = shutil.copytree(V2 / "folder", tmp_path / "folder")
+    assert cli("render", V1 / "results.jsonl", "-o", f"{folder}/", "--format", "brief").status == 0
+    index = (folder / "index.md").read_text(encoding="utf-8")
+    assert all(words in index for words in ("(case-70.md)", "(case-71.md)", "its text is empty", "(case-0.md)"))
 
 
 def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):

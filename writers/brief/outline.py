@@ -186,8 +186,9 @@ def outline(result: Result, view: View) -> Outline:
         len({line.number for section in sections for line in section.lines} - {None}),
         len(result["sentences"]),
     )
+    left_out = "1 is" if total - shown == 1 else f"{total - shown} are"
     footer = (
-        f"This brief gives {shown} of the judgment's {total} sentences; {total - shown} are left out. "
+        f"This brief gives {shown} of the judgment's {total} sentences; {left_out} left out. "
         "A model chose them: check them against the judgment."
     )
     return Outline(title_of(result), case_facts(result), problems, sections, footer)
