@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 import torch
 from torch import Tensor, nn
@@ -75,6 +76,7 @@ class Int8Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # its fusions are slower
         self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self.tables, self.cores = tables, cores or min(torch.get_num_threads(), usable_cores())
 
@@ -84,7 +86,8 @@ class Int8Encoder:
         rows = states.numpy()
 
         def run(index: Any, mask: Any, embedded: Any) -> None:
-            (encoded,) = self.session.run(None, {"states": embedded, "lengths": mask.sum(1, dtype="int32")})
+            padding = np.where(mask, np.float32(0), np.float32(-np.inf))[:, None, None]
+            (encoded,) = self.session.run(None, {"states": embedded, "padding": padding})
             rows[index[mask]] = encoded[mask]
 
         jobs: list[Future[None]] = [

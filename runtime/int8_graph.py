@@ -3,6 +3,8 @@
 Activations are quantised as they come, with one scale for a whole batch, which BERT's few huge features would
 swamp. So those features are scaled down, and their weights up, by what a sample text shows; and each bias makes up
 for the mean error of its rounded weights on that text.
+
+Attention and the residual norms are written in plain operators, which on a CPU beat ONNX Runtime's fused ones.
 """
 
 from collections.abc import Callable
@@ -59,29 +61,33 @@ class _Graph:
         return self.op("DynamicQuantizeMatMul", inputs, rounded.to(torch.int8), scale, zeros, bias, domain=_CONTRIB)[0]
 
     def residual(self, inputs: str, skipped: str, block: Any) -> str:
-        norm, projected = block.LayerNorm, self.linear(inputs, block.dense)
-        arguments = projected, skipped, norm.weight, norm.bias
-        return self.op("SkipLayerNormalization", *arguments, domain=_CONTRIB, epsilon=norm.eps)[0]
+        norm, (summed,) = block.LayerNorm, self.op("Add", self.linear(inputs, block.dense), skipped)
+        return self.op("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)[0]
+
+    def attention(self, inputs: str, block: Any) -> str:
+        size, swap = block.attention_head_size, [0, 2, 1, 3]
+        joined = self.linear(inputs, block.query, block.key, block.value, smooth=True)
+        (heads,) = self.op("Transpose", *self.op("Reshape", joined, torch.tensor([0, 0, -1, size])), perm=swap)
+        query, key, value = self.op("Split", heads, outputs=3, axis=1, num_outputs=3)
+        (scores,) = self.op("FusedMatMul", query, key, domain=_CONTRIB, transB=1, alpha=size**-0.5)
+        (shares,) = self.op("Softmax", *self.op("Add", scores, "padding"))
+        (read,) = self.op("Transpose", *self.op("MatMul", shares, value), perm=swap)
+        return self.op("Reshape", read, torch.tensor([0, 0, -1]))[0]
 
 
 @torch.no_grad()
 def build_graph(encoder: Any, run_sample: Callable[[], object], bits: int) -> bytes:
-    """From `states` (windows, steps, size) and `lengths` (windows,) to the last layer's states."""
+    """From `states` (windows, steps, size) and `padding`, which is added to attention's scores, to the last states."""
     graph, config, states = _Graph(_sample_inputs(encoder, run_sample), 2 ** (bits - 1) - 1), encoder.config, "states"
     for layer in encoder.encoder.layer:
-        own = layer.attention.self
-        joined = graph.linear(states, own.query, own.key, own.value, smooth=True)
-        parts = graph.op("Split", joined, outputs=3, axis=-1, num_outputs=3)
-        heads = {"domain": _CONTRIB, "num_heads": config.num_attention_heads}
-        (read,) = graph.op("MultiHeadAttention", *parts, "", "lengths", **heads)
-        states = graph.residual(read, states, layer.attention.output)
+        states = graph.residual(graph.attention(states, layer.attention.self), states, layer.attention.output)
         (wide,) = graph.op("Gelu", graph.linear(states, layer.intermediate.dense, smooth=True), domain=_CONTRIB)
         states = graph.residual(wide, states, layer.output)
     first, last = (
         helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", "steps", config.hidden_size])
         for name in ("states", states)
     )
-    lengths = helper.make_tensor_value_info("lengths", TensorProto.INT32, ["windows"])
-    whole = helper.make_graph(graph.nodes, "encoder", [first, lengths], [last], graph.constants)
+    padding = helper.make_tensor_value_info("padding", TensorProto.FLOAT, ["windows", 1, 1, "steps"])
+    whole = helper.make_graph(graph.nodes, "encoder", [first, padding], [last], graph.constants)
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
     return helper.make_model(whole, opset_imports=opsets, ir_version=9).SerializeToString()
