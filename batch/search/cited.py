@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gnnrr.law.authorities.case_names import parties_of, party_words, same_parties, telling
+from gnnrr.law.authorities.case_names import Party, parties_of, party_words, same_parties, telling
 from gnnrr.law.authorities.citations import CITATION, citation_key
 from gnnrr.law.authorities.provisions import PROVISION, provision_names
 from gnnrr.text.normalising import normalise
 from gnnrr.writers.store.keys import statute_keys
 
 _BARE_NUMBER = re.compile(r"(?<![\w(])(?!(?:18|19|20)\d\d\b)\d")
+_PAIR = re.compile(r"\b([^\W\d_]{3,}) (?=([^\W\d_]{3,}))")
 _FILLER = re.compile(r"\bu/|\b(?:read with|r/w|under|respectively)\b", re.IGNORECASE)
 
 
@@ -73,14 +74,31 @@ def _among(values: Iterable[object]) -> tuple[str]:
 _IN = "IN (SELECT value FROM json_each(?))"
 
 
-def _names_like(store: sqlite3.Connection, name: str) -> set[str]:
+def _joined(name: str, words: Party) -> str:
+    """With "Uma Devi" as one word, if `words` have it so."""
+
+    def space(pair: re.Match[str]) -> str:
+        whole = party_words(pair[1] + pair[2])
+        return pair[1] if whole and whole <= words else pair[0]
+
+    return _PAIR.sub(space, name)
+
+
+def _is_named(asked: str, other: str) -> bool:
     """With a "v.", both sides must agree. Without, every word must be on one side."""
-    parties, words = parties_of(name), party_words(name)
+    asked, other = _joined(asked, party_words(other)), _joined(other, party_words(asked))
+    if (parties := parties_of(asked)) and all(parties):
+        return same_parties(parties, parties_of(other))
+    return any(party_words(asked) <= side for side in parties_of(other) or [party_words(other)])
+
+
+def _names_like(store: sqlite3.Connection, name: str) -> set[str]:
+    words = party_words(name)
+    openings = {word[:size] for word in telling(words) for size in range(3, len(word) - 2)}
+    joins = party_words(" ".join(map("".join, _PAIR.findall(name))))
     query = f"SELECT DISTINCT name FROM name_words WHERE word {_IN}"
-    candidates = (other for (other,) in store.execute(query, _among(telling(words) or words)))
-    if parties and all(parties):
-        return {other for other in candidates if same_parties(parties, parties_of(other))}
-    return {other for other in candidates if any(words <= side for side in parties_of(other) or [party_words(other)])}
+    candidates = store.execute(query, _among((telling(words) or words) | openings | joins))
+    return {other for (other,) in candidates if _is_named(name, other)}
 
 
 def _report(key: str) -> str:

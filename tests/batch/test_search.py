@@ -17,6 +17,8 @@ CITING = {
         "It is settled by Hardeo Bains v. State of Punjab, AIR 2014 SC 1400, on Section 2(h) of the Arms Act."
     ],
     "unlike": ["Section 319 of the Indian Penal Code defines hurt.", "See Mohan Bains v. State, (2014) 3 SCC 921."],
+    "joined": ["It is settled by State of Uttara v. Ramadevi, on that point."],
+    "parted": ["It is settled by State of Uttara v. Rama Devi and Others, on that point."],
     "once": ["The suit concerns a house and a field, and limitation was pleaded at a late stage of it."],
     "often": ["Limitation bars it.", "The law of limitation is strict."],
 }
@@ -59,6 +61,11 @@ def test_words_are_ranked_within_roles(found):
 )
 def test_a_provision_however_it_is_written(found, text):
     assert sorted(found("--provision", text)) == ["long", "short"]
+
+
+@pytest.mark.parametrize("text", ["Ramadevi", "rama devi", "State of Uttara v. Ramadevi", "Uttara v. Rama Devi"])
+def test_a_name_as_one_word_or_two(found, text):
+    assert sorted(found("--cites", text)) == ["joined", "parted"]
 
 
 def test_a_provision_or_a_statute_alone(found):
