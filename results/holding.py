@@ -14,6 +14,8 @@ from gnnrr.results.types import Held
 HOLDING_SIZE = 5
 _LEAST_HELD = 0.005  # a sentence's share of the holding
 _CANDIDATES = 30
+# A short order may hold nothing, and the best of its sentences is then a heading or counsel's argument.
+_REASONING, _LEAST_REASONING = ("ANALYSIS", "RATIO", "RPC", "PRE_RELIED", "PRE_NOT_RELIED"), 0.25
 _WORDING_SHARE = 0.75
 
 # Each is sought in a sentence in lower case. A checkpoint has a weight for each, by its place, so none may change.
@@ -66,7 +68,8 @@ def holding_features(reading: Reading, chosen: Sequence[int]) -> np.ndarray:
 
 def find_holding(reading: Reading, head: Callable[[np.ndarray], np.ndarray]) -> list[Held]:
     rows, scores = reading.sentences, reading.brief_logits[:, HOLDING_RANK]
-    ranked = (index for index in np.argsort(-scores, kind="stable").tolist() if reading.own[index])
+    fitting = reading.own & (reading.chance(*_REASONING) >= _LEAST_REASONING)
+    ranked = (index for index in np.argsort(-scores, kind="stable").tolist() if fitting[index])
     if not (best := [index for index in ranked if len(rows[index]["text"].split(None, 4)) >= 4][:_CANDIDATES]):
         return []
     shares = softmax(scores[best] + _WORDING_SHARE * head(holding_features(reading, best))[:, 0])

@@ -58,7 +58,7 @@ _DISCUSSION = 8  # the most of the court's own sentences, after a mention, that 
 _FOLLOWED = TREATMENTS.index("followed")
 _AGAINST = [TREATMENTS.index("distinguished"), TREATMENTS.index("disapproved")]
 # A lawyer is hurt more by "followed" for a case that was distinguished than by a doubt, so the bars are uneven.
-_AGAINST_ENOUGH, _AGAINST_AT_MOST, _SURE = 0.3, 0.12, 0.45
+_AGAINST_ENOUGH, _AGAINST_AT_MOST, _SURE = 0.3, 0.17, 0.45
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,12 @@ def test_the_outcome(read, name, outcome):
     assert read(name)["outcome"]["label"] == outcome
 
 
+def test_an_order_that_gives_no_reasons_has_no_filler_for_a_holding(read):
+    result = read("law 08")
+    held = [result["text"][item["start"] : item["end"]] for item in result["holding"]]
+    assert held in ([], ["6. The petition is dismissed."])
+
+
 def test_each_precedent_once_and_neither_this_case_nor_the_one_under_appeal(read):
     assert [(item["name"], item["citations"]) for item in read("law 11")["precedents"]] == [
         ("Ravi Traders -vs- Mohan Jain and Another", ["(2019) 16 SCC 901"]),

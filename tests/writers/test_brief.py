@@ -113,3 +113,9 @@ def test_a_result_of_the_first_release_gets_a_brief_from_its_roles():
     assert found["Provisions cited"].strip() == "- Section 3, Arms Act *(¶ 2)*"
     assert found["Precedents cited"].strip() == "- Ram Oberoi v. State, AIR 1960 SC 5 *(¶ 2; ¶ 5)*"
     assert not {"Outcome", "Followed"} & set(found)
+
+
+def test_an_order_that_is_all_directions_is_given_from_its_heading():
+    rows = [("UPON hearing the counsel, the Court made the following", "NONE"), ("O R D E R", "NONE")]
+    text = brief(*rows, ("Issue notice, returnable in four weeks.", "NONE"), ("There shall be a stay.", "RPC"))
+    assert [words in text for words in ("UPON", "Issue notice", "a stay")] == [False, True, True]

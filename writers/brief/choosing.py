@@ -63,6 +63,16 @@ def _list_before(rows: Sequence[Numbered], index: int) -> int:
     return index
 
 
+def _opening_directions(rows: Sequence[Numbered], first: int) -> range:
+    """In an order that is all directions, those between its heading and the first that has the ruling's role."""
+    for earlier in reversed(range(max(0, first - _GAP - 1), first)):
+        if "".join(filter(str.isalpha, rows[earlier][1]["text"])).upper() == "ORDER":
+            return range(earlier + 1, first)
+        if rows[earlier][1]["role"] != "NONE" or not reads_alone(rows[earlier][1]):
+            break
+    return range(0)
+
+
 def order_of(result: Result, rows: Sequence[Numbered]) -> list[Numbered]:
     """The whole operative order. A direction that the model gave another role is kept by its place in it."""
     stating = outcome["start"] if (outcome := result.get("outcome")) else None
@@ -73,7 +83,7 @@ def order_of(result: Result, rows: Sequence[Numbered]) -> list[Numbered]:
     late = {*body[-_CLOSE:], *(index - back for index in ruling for back in range(1, _GAP + 1))}.intersection(body)
     closing = [i for i in late if rows[i][1]["role"] in ("RATIO", "ANALYSIS") and disposes(rows[i][1]["text"])]
     core = sorted({*ruling, *closing, *(index for index, (_, row) in enumerate(rows) if row["start"] == stating)})
-    chosen = set(core)
+    chosen = {*core, *_opening_directions(rows, core[0])} if core else set()
     for index, following in pairwise(core):
         between = range(index + 1, following)
         listed = any(_ITEM.match(rows[i][1]["text"]) for i in [*between, following])
