@@ -1,7 +1,7 @@
 """A result's entities: the tagger's, with provisions, statutes and cases resolved over the whole judgment."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gnnrr.law.authorities.cases import CitedCase, find_cases
@@ -19,6 +19,21 @@ def _beneath(upper: Sequence[Mention], lower: Sequence[Mention]) -> list[Mention
     starts, ends = [mention.start for mention in upper], [mention.end for mention in upper]
     free = (mention for mention in lower if bisect_right(ends, mention.start) >= bisect_left(starts, mention.end))
     return without_overlaps([*upper, *free])
+
+
+def _widened(resolved: Sequence[Mention], tagged: Sequence[Mention], flat: str) -> Iterator[Mention]:
+    """The rules know better what a mention names, and the tagger how far it reaches. An open bracket is closed."""
+    starts, floor = [mention.start for mention in tagged], 0
+    for index, mention in enumerate(resolved):
+        ceiling = resolved[index + 1].start if index + 1 < len(resolved) else len(flat)
+        near = tagged[max(bisect_right(starts, mention.start) - 1, 0) : bisect_left(starts, mention.end)]
+        touching = [other for other in near if other.end > mention.start]
+        if len(touching) == 1 and (own := touching[0]).type == mention.type and floor <= own.start < own.end <= ceiling:
+            mention = replace(mention, start=min(own.start, mention.start), end=max(own.end, mention.end))
+        words, following = flat[mention.start : mention.end], flat[mention.end : min(mention.end + 1, ceiling)]
+        unclosed = any(following == b and words.count(a) > words.count(b) for a, b in (("(", ")"), ("[", "]")))
+        floor = mention.end + 1 if unclosed else mention.end
+        yield replace(mention, end=floor)
 
 
 def resolve_authorities(
@@ -45,7 +60,8 @@ def resolve_authorities(
 
     cases, named = find_cases(normal, tagged, title, int(normal.from_original(heading_end)), notes)
     legislation = without_overlaps(find_legislation(normal.flat, tagged, quoted, notes))
-    entities = _beneath(_beneath(named, legislation), [mention for mention in tagged if mention.type not in _RESOLVED])
+    resolved = list(_widened(_beneath(named, legislation), tagged, normal.flat))
+    entities = _beneath(resolved, [mention for mention in tagged if mention.type not in _RESOLVED])
     offsets = normal.to_original([(mention.start, mention.end) for mention in entities]).tolist()
     # A footnote's place is the character before its mark, which is in the sentence that it belongs to.
     placed = [

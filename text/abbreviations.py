@@ -11,7 +11,7 @@ LEADING = _words("""
     dy spl prl pr chh capt col lt maj gen brig insp supdt const v vs v/s viz i.e e.g cf u/s u/ss u/sec u/r u/o u/art r/w
     s/o d/o w/o r/o c/o w.e.f w.r.t dt dtd rs re no nos no(s sl sy ss sec secs art arts cl cls sub-s sub-sec sub-cl r rr
     ex exs exh exhs exb ext exts exbt ann annx para paras pp pg vol ch chap sch crl cri cr misc mis civ supp suppl supl
-    approx qr regd sr jr addl asst astt kr kmr pd prop sau thiru tmt selvi fr revd thr tr
+    approx qr regd sr jr addl asst astt asstt jt kr kmr pd prop sau thiru tmt selvi fr revd thr tr
 """)
 
 # These may end a sentence, and do when the next word is one that opens sentences.
