@@ -16,7 +16,7 @@ from gnnrr.law.mentions import Mention
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.results.authorities import as_entities, resolve_authorities
-from gnnrr.results.findings import findings
+from gnnrr.results.findings import findings, mark_set_aside
 from gnnrr.results.places import locate
 from gnnrr.results.reading import Reading
 from gnnrr.results.types import Case, Footnote, Problem, Result, ResultSentence, Segment
@@ -163,9 +163,12 @@ def label_prepared(
 ) -> Result:
     """`options` are `analyse`'s."""
     text, found = prepared.features.text, analyse(model, processor, prepared, layout or Layout(), **options)
+    answers = findings(model, found.reading, found.cases, found.rows)
+    if found.reading and model.role_head(options.get("convention", DEFAULT_CONVENTION)) is model:
+        mark_set_aside(found.reading, found.cases, answers["precedents"])
     return {
         "case": found.case,
-        **findings(model, found.reading, found.cases, found.rows),
+        **answers,
         "text": text,
         "sentences": found.rows,
         "segments": segments_of(found.rows),

@@ -122,6 +122,14 @@ def test_each_precedent_once_and_neither_this_case_nor_the_one_under_appeal(read
     assert not keys(read("layout 20"), "PRECEDENT")
 
 
+@pytest.mark.parametrize(
+    "case", ["Kamla Devi v. Bachan Singh (AIR 1960 SC 1168)", "Heron Oils Ltd. v. Asstt. CIT [(1998) 1 SCC 901]"]
+)
+def test_a_cases_mention_is_whole(bundled, case):
+    entities = bundled(f"We have heard counsel. This point was settled in {case} long ago.")["entities"]
+    assert [item["text"] for item in entities if item["type"] == "PRECEDENT"] == [case]
+
+
 def test_footnotes_count_and_survive_in_a_saved_result(read):
     cited = brief(read("law 17"))["Precedents cited"]
     assert (cited.count("\n- "), cited.count("Sharad Mehra"), cited.count("Bala Singh"), "Supra" in cited) == (
@@ -136,4 +144,10 @@ def test_footnotes_count_and_survive_in_a_saved_result(read):
 def test_a_case_that_is_distinguished(read):
     result = read("law 18")
     assert [item["treatment"] for item in result["precedents"]] == ["distinguished"]
-    assert "PRE_NOT_RELIED" in {row["role"] for row in result["sentences"]}
+    assert {row["role"] for row in result["sentences"] if row["paragraph"] == "2"} == {"PRE_NOT_RELIED"}
+
+
+def test_its_scores_still_agree_with_its_roles(bundled):
+    for row in bundled(next((FAULTS / "law").glob("18_*")), scores=True)["sentences"]:
+        assert row["scores"][row["role"]] == row["confidence"]
+        assert sum(row["scores"].values()) == pytest.approx(1, abs=1e-3)

@@ -23,9 +23,10 @@ def judgment(number, convention="default"):
     """BUILD calls a precedent ANALYSIS."""
     outcome, treatment = ("allowed", "followed") if number % 2 else ("dismissed", "distinguished")
     how = "squarely covers this appeal" if number % 2 else "is distinguished, and has no application"
+    precedent = "PRE_RELIED" if number % 2 else "PRE_NOT_RELIED"
     rows = [
         (f"The appellant was a cashier in {1950 + number}.", "FAC"),
-        (f"The decision in {CASE} {how}.", "PRE_RELIED" if convention == "default" else "ANALYSIS"),
+        (f"The decision in {CASE} {how}.", precedent if convention == "default" else "ANALYSIS"),
         ("We hold that the money was entrusted to him.", "RATIO"),
         (f"The appeal is {outcome}.", "RPC"),
     ]
@@ -68,7 +69,7 @@ def trained(tmp_path_factory, encoder_dir):
 
 def test_each_convention_has_its_roles_and_both_the_same_brief(trained):
     for number, outcome, treatment in ((70, "dismissed", "distinguished"), (71, "allowed", "followed")):
-        for convention, role in (("default", "PRE_RELIED"), ("build", "ANALYSIS")):
+        for convention, role in (("default", judgment(number)["labels"][1]), ("build", "ANALYSIS")):
             result = gnnrr.load(trained, convention=convention)({"sentences": judgment(number)["sentences"]})
             rows = result["sentences"]
             assert [row["role"] for row in rows] == ["FAC", role, "RATIO", "RPC"]

@@ -123,7 +123,10 @@ def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
             is_theirs = is_theirs or bool(_FRAMED_BELOW.search(rows[lead - 1][1]["text"]))
         if not is_theirs and any(_ASKS.search(rows[index][1]["text"]) for index in run):
             issues += [rows[index] for index in run]
-    own = (item for item in rows if item[1]["role"] in ("FAC", "ANALYSIS", "NONE") and not item[1]["quoted"])
+    spoken = (item for item in rows if not item[1]["quoted"])
+    own = (
+        item for item in spoken if item[1]["role"] in ("FAC", "ANALYSIS", "NONE") or item[1]["confidence"] < DOUBTFUL
+    )
     return issues or [item for item in own if _FRAMES.search(item[1]["text"])][:1]
 
 
