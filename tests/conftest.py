@@ -17,6 +17,7 @@ from support.tiny import tiny_encoder, tiny_model, tiny_tokenizer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.pop("FORCE_COLOR", None)
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # for the two workers, which share the cores
 
 
 @pytest.fixture(scope="session", autouse=True)

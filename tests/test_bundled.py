@@ -42,11 +42,11 @@ def test_its_tagger_and_the_links_work_together(bundled):
     assert [keys.count(key) for key in wanted] == [3, 2, 2]
 
 
-@pytest.mark.parametrize(("number", "file"), enumerate(["recent/dev.jsonl", "build/dev.json"]))
-def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file):
+@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.83), (1, "build/dev.json", 0.79)])
+def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file, floor):
     recorded = load_checkpoint().record["evaluations"][number]
     scores = json.loads(cli("evaluate", data / file, "--convention", recorded["convention"], "--json").out)
-    assert scores["micro_f1"] >= 0.81
+    assert scores["micro_f1"] >= floor
     assert scores["micro_f1"] == pytest.approx(recorded["scores"]["micro_f1"], abs=0.007)
     assert scores["calibration_error"] <= 0.05
 

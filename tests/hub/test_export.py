@@ -48,11 +48,8 @@ def test_the_exported_bundled_model_runs_without_gnnrr_or_a_network_and_so_does_
     (ours,) = read_jsonl(cli("label", EXAMPLE, *options).out)
     assert read_jsonl(cli("label", EXAMPLE, "--model", folder, *options).out) == [ours]
     assert remote["roles"] == [row["role"] for row in ours["sentences"]]
-    assert (
-        remote["one"]
-        == remote["many"][0]
-        == {k: ours[k] for k in ("text", "sentences", "segments", "entities", "warnings")}
-    )
+    fields = "case outcome holding precedents text sentences segments entities page_starts warnings".split()
+    assert remote["one"] == remote["many"][0] == {field: ours[field] for field in fields}
     assert [row["text"] for row in remote["many"][1]["sentences"]] == ["Heard. Seen.", "Dismissed."]
     assert (remote["many"][2]["sentences"], remote["none"]) == ([], [])
     assert list(remote["lazy"][0]["sentences"][0]["scores"]) == list(ROLES)
@@ -60,13 +57,13 @@ def test_the_exported_bundled_model_runs_without_gnnrr_or_a_network_and_so_does_
     assert torch.equal(torch.tensor(remote["logits"]), checkpoint.model(**checkpoint.processor(JUDGMENT)).logits)
 
     dev = checkpoint.record["evaluations"][0]["scores"]
-    assert (card.data.license, card.data.base_model) == ("cc-by-sa-4.0", "google-bert/bert-base-uncased")
+    assert (card.data.license, card.data.base_model) == ("cc-by-sa-4.0", "sentence-transformers/all-MiniLM-L6-v2")
     assert [result.metric_value for result in card.data.eval_results[:3]] == [
         round(dev[f"{mean}_f1"], 4) for mean in ("micro", "weighted", "macro")
     ]
-    assert f"| {100 * dev['per_role']['RATIO']['f1']:.2f} | 70 |" in card.text
+    assert f"| {100 * dev['per_role']['RATIO']['f1']:.2f} | 183 |" in card.text
     assert all(
-        words in card.text for words in ("criminal and tax cases only", "not legal advice", "VTCC-NLP", "Kalamkar")
+        words in card.text for words in ("model-labelled", "BUILD dev", "not legal advice", "VTCC-NLP", "Kalamkar")
     )
 
 
