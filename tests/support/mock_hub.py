@@ -148,6 +148,7 @@ class MockHub(ThreadingHTTPServer):
         """The clients read these as they are imported, so they serve a new process."""
         hub = {"HF_ENDPOINT": self.url, "HF_TOKEN": token, "HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
         caches = {"HF_HOME": str(self.home), "HF_HUB_CACHE": str(self.home / "hub"), "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
+        caches["HF_ASSETS_CACHE"] = str(self.home / "assets")
         return os.environ | hub | caches | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
 
     def run(self, *arguments, token=TOKEN):
