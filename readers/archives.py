@@ -13,8 +13,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, Self
+from typing import IO, Any
 
 from gnnrr.readers.errors import InputError, first_line
 
@@ -131,21 +133,29 @@ _NOT_A_FILE = _refused(
 )
 
 
-class _StrictHeader(tarfile.TarInfo):
-    @classmethod
-    def frombuf(cls, buf: Any, encoding: str, errors: str) -> Self:
-        """`tarfile` takes a broken header for the end, and would drop what follows without a word."""
-        try:
-            return super().frombuf(buf, encoding, errors)
-        except tarfile.HeaderError as error:
-            if len(buf) == HEAD_BYTES and not any(buf):
-                raise
-            raise tarfile.ReadError(error) from None
+class _Blocks(io.RawIOBase):
+    """A tar file's bytes, with the block that was read last."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+        self.last = b""
+
+    def read(self, size: int = -1) -> bytes:
+        self.last = self.stream.read(size)
+        return self.last
+
+    def check_end(self) -> None:
+        """A sound archive ends in zeros. `tarfile` also stops at a damaged header, and says nothing."""
+        is_whole_block = len(self.last) == HEAD_BYTES
+        rest = chain([self.last], iter(partial(self.stream.read, 1 << 16), b""))
+        if not is_whole_block or any(data.strip(b"\0") for data in rest):
+            raise tarfile.ReadError("a member's header cannot be read")
 
 
 def tar_members(stream: IO[bytes], budget: Budget) -> Iterator[Member]:
     """Each must be read before the next is asked for."""
-    with _unpacking(), tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader, errors="replace") as archive:
+    blocks = _Blocks(stream)
+    with _unpacking(), tarfile.open(fileobj=blocks, mode="r|", bufsize=HEAD_BYTES, errors="replace") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # it would remember them all
             if member.isfile() and (content := archive.extractfile(member)):
@@ -155,6 +165,7 @@ def tar_members(stream: IO[bytes], budget: Budget) -> Iterator[Member]:
                 yield Member(member.name, member.size, lambda: opened)  # noqa: B023
             elif not member.isdir():
                 yield Member(member.name, 0, _NOT_A_FILE)
+        blocks.check_end()
 
 
 @contextmanager

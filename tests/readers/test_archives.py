@@ -68,6 +68,17 @@ def test_a_cut_archive_keeps_what_came_before_and_says_so(label, compression):
     assert (found[:3], found[-1]) == ([None] * 3, "cut_off")
 
 
+@pytest.mark.parametrize("damage", [b"?" * 512, bytes(512), None], ids=["scrambled", "zeroed", "cut"])
+def test_a_damaged_header_is_an_error_for_the_rest_of_a_tar(damage):
+    data = tarred({f"{number}.txt": b"Heard." for number in range(3)})
+    header = data.index(b"1.txt")
+    data = data[:header] + (damage + data[header + 512 :] if damage else b"")
+    members = archives.tar_members(io.BytesIO(data), archives.Budget())
+    assert next(members).open().read() == b"Heard."
+    with pytest.raises(ValueError, match="cut off or damaged"):
+        next(members)
+
+
 def test_nesting_and_unpacked_size_have_limits(label, monkeypatch):
     data = zipped({"a.txt": b"Heard."})
     for expected in (None, None, "too_deep"):
