@@ -13,9 +13,20 @@ if TYPE_CHECKING:
     from gnnrr.modeling_gnnrr import GnnrrModel
     from gnnrr.processing_gnnrr import GnnrrProcessor
     from gnnrr.runtime.labeller import load
+    from gnnrr.store.api import Store
     from gnnrr.writers.chunks import chunks
 
-__all__ = ["GnnrrConfig", "GnnrrModel", "GnnrrProcessor", "GraphCollator", "Result", "chunks", "load", "read_results"]
+__all__ = [
+    "GnnrrConfig",
+    "GnnrrModel",
+    "GnnrrProcessor",
+    "GraphCollator",
+    "Result",
+    "Store",
+    "chunks",
+    "load",
+    "read_results",
+]
 
 disable_telemetry()
 
@@ -25,6 +36,7 @@ _HOMES = {
     "GnnrrModel": "gnnrr.modeling_gnnrr",
     "GnnrrProcessor": "gnnrr.processing_gnnrr",
     "GraphCollator": "gnnrr.data_collator",
+    "Store": "gnnrr.store.api",
     "chunks": "gnnrr.writers.chunks",
     "load": "gnnrr.runtime.labeller",
     "read_results": "gnnrr.batch.stored",

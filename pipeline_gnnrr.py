@@ -6,7 +6,7 @@ from typing import Any
 from transformers import Pipeline
 
 from gnnrr.results.labelling import label_prepared, prepare
-from gnnrr.results.types import Result
+from gnnrr.results.types import Problem, Result, empty_result
 from gnnrr.text.spans import read_document
 
 PIPELINE_TASK = "rhetorical-roles"
@@ -46,19 +46,8 @@ class RhetoricalRolesPipeline(Pipeline):
 
     def _forward(self, input_tensors: dict[str, Any], **options: Any) -> Any:
         if not input_tensors["sentences"] and not input_tensors["text"].strip():
-            warnings = [{"code": "empty", "message": "there is no text to label"}]
-            return {
-                "case": dict.fromkeys(["title", "court", "date", "citation", "number"]) | {"judges": []},
-                "outcome": None,
-                "holding": [],
-                "precedents": [],
-                "page_starts": None,
-                "text": input_tensors["text"],
-                "sentences": [],
-                "segments": [],
-                "entities": [],
-                "warnings": warnings,
-            }
+            warning: Problem = {"code": "empty", "message": "there is no text to label"}
+            return empty_result(input_tensors["text"]) | {"warnings": [warning]}
         return label_prepared(self.model, self.processor, prepare(self.processor, **input_tensors), **options)
 
     def postprocess(self, model_outputs: Any, **_: Any) -> Result:

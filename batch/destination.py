@@ -8,15 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gnnrr.batch.listing import JOURNAL, has_listing
 from gnnrr.readers.errors import UsageError, UserError
 from gnnrr.readers.inputs import STANDARD_INPUT
+from gnnrr.store.schema import MAGIC
 from gnnrr.writers.atomic import sweep
 from gnnrr.writers.formats import BINARY_FORMATS, format_of
 from gnnrr.writers.index import index_for
-from gnnrr.writers.store.schema import MAGIC
-
-_OUR_JSONL = b'{"format_version"'
 
 
 def _identity(file: Path | int) -> tuple[int, int] | None:
@@ -39,9 +36,10 @@ class Destination:
     path: Path | None  # None for standard output
     is_folder: bool
     format: str
+    force: bool = False
 
     @classmethod
-    def parse(cls, output: str | None, format: str | None) -> "Destination":
+    def parse(cls, output: str | None, format: str | None, force: bool = False) -> "Destination":
         if output is None or output == "-":
             if format in BINARY_FORMATS and (format == "sqlite" or sys.stdout.isatty()):
                 raise UsageError(f"--format {format} makes a file; name one with -o")
@@ -55,22 +53,17 @@ class Destination:
             raise UsageError(f"{path}: gnnrr cannot write {path.suffix}; choose {kinds}")
         if is_folder and format == "sqlite":
             raise UsageError(f"{path}: a store is one file, not a folder; try -o cases.db")
-        return cls(path, is_folder, format or format_of("" if is_folder else path.suffix))
+        return cls(path, is_folder, format or format_of("" if is_folder else path.suffix), force)
 
     @property
     def is_stream(self) -> bool:
         """Standard output, a pipe or a device."""
         return self.path is None or (self.path.exists() and not _identity(self.path))
 
-    @property
-    def journal(self) -> Path | None:
-        """Where results are kept for `--resume`. A JSONL file or a store is its own journal, and a stream has none."""
-        if self.path is None or self.is_stream:
-            return None
-        if self.is_folder:
-            return self.path / JOURNAL
-        own = self.format in ("jsonl", "sqlite")
-        return self.path if own else self.path.with_name(f".{self.path.name}.journal.jsonl")
+    def hidden(self, kind: str) -> Path:
+        """Return the path of a working file: inside a folder, or beside a file."""
+        real = Path(os.path.realpath(self.path or ""))
+        return real / f".gnnrr.{kind}" if self.is_folder else real.with_name(f".{real.name}.{kind}")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -80,8 +73,7 @@ class Destination:
             return
         from filelock import FileLock, Timeout
 
-        real = Path(os.path.realpath(self.path))
-        file = real / ".gnnrr.lock" if self.is_folder else real.with_name(f".{real.name}.lock")
+        file = self.hidden("lock")
         made = [folder for folder in file.parents if not folder.exists()]
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -111,11 +103,15 @@ class Destination:
         return any(self.path.iterdir()) if self.is_folder else self.path.stat().st_size > 0
 
     def _is_ours(self) -> bool:
-        if self.path is None or self.journal != self.path:
-            return bool(self.journal and self.journal.exists()) or (self.is_folder and has_listing(self.path))
-        ours = MAGIC if self.format == "sqlite" else _OUR_JSONL
+        """Whether a record lies with it. The output's own kind then decides whether it is unchanged."""
+        from gnnrr.migrations.outputs import may_have_written
+
+        assert self.path
+        if self.is_folder:
+            return any(self.path.glob(".gnnrr-*.jsonl"))
         with self.path.open("rb") as stream:
-            return ours.startswith(stream.read(len(ours)))
+            is_store = stream.read(len(MAGIC)) == MAGIC
+        return is_store or self.hidden("record").exists() or may_have_written(self.path)
 
     def check(self, inputs: list[Path]) -> None:
         written = {_identity(self.path) if self.path else _stream_identity(sys.stdout)}

@@ -2,68 +2,89 @@
 
 import logging
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from gnnrr.batch.destination import Destination
-from gnnrr.batch.journal import StoreJournal
-from gnnrr.batch.output import Output, check_roles, chosen_roles, room_or_advice, writer_for
-from gnnrr.batch.stored import stored_results
+from gnnrr.batch.identity import Identity
+from gnnrr.batch.output import as_written, can_be_read_twice, check_roles, opened_output, write_tasks, writer_for
+from gnnrr.batch.outputs.collection import Collection, Task
+from gnnrr.batch.stored import identified_results
 from gnnrr.law.roles import ROLES
 from gnnrr.readers.errors import InputError, UserError
+from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result
-from gnnrr.writers.base import Writer, has_scores
-from gnnrr.writers.data import JsonLinesWriter
+from gnnrr.writers.base import Writer, chosen_roles, has_scores
 
 logger = logging.getLogger(__name__)
 
-_LOSSLESS = ("jsonl", "parquet", "sqlite")
-
 
 def _role_set(result: Result) -> list[str]:
-    """The first release did not record a label set of the user's own, so its roles must tell."""
+    """A result need not record a label set of the user's own, and then its roles must tell."""
     rows = result.get("sentences", [])
     found = list(dict.fromkeys([*(rows[0].get("scores", ()) if rows else ()), *(row["role"] for row in rows)]))
     return result.get("role_set") or (list(ROLES) if set(found) <= set(ROLES) else found)
 
 
-def render(inputs: list[Path], destination: Destination, roles: list[str] | None) -> int:
-    """As `label` would with the options that the results record. Returns how many are failures, or unreadable."""
-    check_roles(destination, roles)
-    destination.check(inputs)
-    first: Result = {}
-    unreadable, lacking = 0, set[str]()
+class _Rendering:
+    def __init__(self, inputs: list[Path], destination: Destination, roles: list[str] | None) -> None:
+        self.inputs = inputs
+        self.destination = destination
+        self.roles = roles
+        self.first: Result = {}  # it gives the label set, and whether there are scores
+        self.unreadable = 0
+        self.lacking: set[str] = set()
 
-    def results() -> Iterator[Result]:
-        nonlocal first, unreadable
-        for item in (item for path in inputs for item in stored_results(path, destination.is_output)):
+    def _items(self) -> Iterator[tuple[Result, Identity] | InputError]:
+        for item in (item for path in self.inputs for item in identified_results(path, self.destination.is_output)):
+            if isinstance(item, InputError) or "error" in item[0]:
+                yield item
+                continue
+            result, identity = item
+            if not self.first:
+                self.first = result
+                self.roles = chosen_roles(self.roles, _role_set(result))
+            if (kept := kept_roles(result)) is not None:
+                check_roles(self.destination, kept)
+                self.lacking.update(set(self.roles or ()) - set(kept))
+            yield as_written(result, self.roles), identity
+
+    def check_rules(self, output: Collection) -> None:
+        """Meet any refusal now, before anything is written. Any stored result may be a filtered one."""
+        if not (can_be_read_twice(self.inputs) and output.may_refuse(is_filtered=True)):
+            return
+        for item in self._items():
+            if not isinstance(item, InputError) and "error" not in item[0]:
+                result, identity = item
+                if refusal := output.refusal(output.record.claim(identity), kept_roles(result)):
+                    raise refusal
+        output.check_nothing_is_dropped()
+        output.record.release()
+
+    def tasks(self, output: Collection) -> Iterator[Task]:
+        for item in self._items():
             if isinstance(item, InputError):
                 logger.error("%s", item)
-                unreadable += 1
+                self.unreadable += 1
                 continue
-            if "error" in item:
-                logger.error("%s", item["error"]["message"])
-            else:
-                first = first or item
-                kept = item.get("options", {}).get("roles")
-                check_roles(destination, kept)
-                lacking.update(role for role in writer().view.keep or () if kept and role not in kept)
-            yield item
+            result, identity = item
+            if "error" in result:
+                logger.error("%s", result["error"]["message"])
+            yield Task(identity, output.record.claim(identity), result)
 
-    @cache
-    def writer() -> Writer:
-        known, scores = _role_set(first), destination.format in _LOSSLESS or has_scores(first)
-        return writer_for(destination, known, chosen_roles(roles, known) if first else None, scores)
+    def writer(self) -> Writer:
+        return writer_for(self.destination, _role_set(self.first), has_scores(self.first))
 
-    def store() -> StoreJournal | None:
-        if destination.path and destination.format == "sqlite":
-            return StoreJournal(destination.path, JsonLinesWriter(writer().view), resume=False)
-        return None
 
-    with destination.locked(), room_or_advice(destination, resumable=False):
-        done, failed = Output(destination, inputs, writer, store).write(results())
-    if lacking:
-        logger.warning("some results were stored with --roles, and have no %s", ", ".join(sorted(lacking)))
-    if not done + failed + unreadable:
+def render(inputs: list[Path], destination: Destination, roles: list[str] | None) -> int:
+    """Write as `label` would with the options that the results record. Return how many are failures, or unreadable."""
+    check_roles(destination, roles)
+    destination.check(inputs)
+    rendering = _Rendering(inputs, destination, roles)
+    with destination.locked(), opened_output(destination, inputs, resume=None) as output:
+        rendering.check_rules(output)
+        counts = write_tasks(output, rendering.tasks(output), rendering.writer)
+    if rendering.lacking:
+        logger.warning("some results were stored with --roles, and have no %s", ", ".join(sorted(rendering.lacking)))
+    if not counts.done + counts.failed + rendering.unreadable:
         raise UserError(f"{inputs[0]}: it holds no results; give what `gnnrr label` wrote")
-    return failed + unreadable
+    return counts.failed + rendering.unreadable

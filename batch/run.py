@@ -13,22 +13,34 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 from gnnrr.batch.destination import Destination
-from gnnrr.batch.journal import Journal, StoreJournal
-from gnnrr.batch.output import Output, check_roles, chosen_roles, room_or_advice, writer_for
+from gnnrr.batch.identity import Identity, identity_of, naming_of, wanted_settings
+from gnnrr.batch.output import as_written, can_be_read_twice, check_roles, opened_output, write_tasks, writer_for
+from gnnrr.batch.outputs.collection import Collection, Task
+from gnnrr.batch.record import Entry
+from gnnrr.batch.shares import Shares
 from gnnrr.law.roles import ROLES
 from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.document import Document, unreadable
 from gnnrr.readers.errors import InputError, UsageError
-from gnnrr.readers.inputs import PASSED_OVER, STANDARD_INPUT, Take, is_folder, read_path, walk
+from gnnrr.readers.inputs import PASSED_OVER, STANDARD_INPUT, Take, is_folder, read_path, walk, warn_passed_over
 from gnnrr.readers.names import holds_many, is_readable_kind
-from gnnrr.results.types import Result
-from gnnrr.writers.base import View, Writer
-from gnnrr.writers.data import JsonLinesWriter
+from gnnrr.results.types import Options, Result
+from gnnrr.writers.base import Writer, chosen_roles
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
 
 logger = logging.getLogger(__name__)
+
+Identified = tuple[Document, Identity]
+
+
+def _can_be_read(document: Document) -> bool:
+    try:
+        document.read()
+    except Exception:
+        return False
+    return True
 
 
 @dataclass
@@ -43,103 +55,116 @@ class Batch:
 
     def __post_init__(self) -> None:
         check_roles(self.destination, self.roles)
-        if self.resume and not self.destination.journal:
+        if self.resume and self.destination.is_stream:
             raise UsageError("--resume needs -o with the file or folder of the earlier run")
         self.destination.check(self.inputs)
-        self._labeller: Labeller | None = None
-        self._output = Output(self.destination, self.inputs, lambda: self._writer, lambda: self._journal)
+        self._skipped: list[Identified] = []
 
     @cached_property
+    def _labeller(self) -> "Labeller":
+        return self.load_labeller()
+
+    @cached_property
+    def _result_options(self) -> Options:
+        options: Options = {"scores": True} if self.scores else {}
+        if roles := chosen_roles(self.roles, self._labeller.roles):
+            options["roles"] = roles
+        return options
+
     def _writer(self) -> Writer:
-        """First used once the model is loaded, or once every input has failed."""
-        if self._labeller is None:
-            return writer_for(self.destination, ROLES, None, self.scores)
-        known = self._labeller.roles
-        return writer_for(self.destination, known, chosen_roles(self.roles, known), self.scores)
+        """The model has not been loaded if every input failed."""
+        roles = self._labeller.roles if "_labeller" in vars(self) else ROLES
+        return writer_for(self.destination, roles, self.scores)
 
-    @cached_property
-    def _journal(self) -> Journal | None:
-        if (path := self.destination.journal) is None or (self._alone and path != self.destination.path):
-            return None
-        if path == self.destination.path and isinstance(self._writer, JsonLinesWriter):
-            journal = (StoreJournal if self.destination.format == "sqlite" else Journal)(
-                path, self._writer, self.resume
-            )
-        else:
-            journal = Journal(path, JsonLinesWriter(View(scores=self.scores)), self.resume)
-        if journal.is_outdated:
-            logger.warning(
-                "%s: another version of gnnrr made some results, which are made again", self.destination.path
-            )
-        return journal
-
-    @cached_property
-    def _alone(self) -> bool:
-        """One judgment into one file, for which a journal would be litter."""
-        first = self.inputs[0]
-        one_file = first is not STANDARD_INPUT and not is_folder(first) and not holds_many(first)
-        return len(self.inputs) == 1 and one_file and not self.destination.is_folder
-
-    def _earlier(self, document: Document, model: str) -> Result | None:
-        """The journal's result under this document's name, unless `--ocr` would now read other pages."""
-        if not (self._journal and (result := self._journal.find(document, model))):
-            return None
-        if ("unreadable_pages" if self.options.ocr else "ocr") in {warning["code"] for warning in result["warnings"]}:
-            return None
-        return result | {"id": document.id, "source": document.source, "meta": document.meta}
-
-    def _label(self, documents: Iterator[Document]) -> Iterator[tuple[Document, Result, bool]]:
-        """Each document, its result, and whether the journal had it. A bad file does not wait for the model."""
-        while self._labeller is None:
-            if (document := next(documents, None)) is None:
-                return
-            try:
-                documents = chain([replace(document, read=document.read().itself)], documents)
-            except Exception as error:
-                yield document, document.failure(error), False
-            else:
-                self._labeller = self.load_labeller()
-                chosen_roles(self.roles, self._labeller.roles)
-        labeller, asked = self._labeller, deque[tuple[Document, bool]]()
-
-        def earlier_or_itself(document: Document) -> Document | Result:
-            earlier = self._earlier(document, labeller.name)
-            asked.append((document, bool(earlier)))
-            return earlier or document
-
-        for result in labeller.label_all(map(earlier_or_itself, documents), self.scores):
-            document, reused = asked.popleft()
-            yield document, result, reused
-
-    def _passed_over(self, path: Path, name: str) -> None:
-        if self.destination.is_folder:
-            error = InputError("skipped", PASSED_OVER)
-            self._output.skipped.append(unreadable(name, str(path), error).failure(error))
-
-    def _documents(self, take: Take | None = None) -> Iterator[Document]:
+    def _documents(self, take: Take = lambda: True, report: bool = False) -> Iterator[Identified]:
         for path in self.inputs:
-            if take:
-                yield from read_path(path, self.options, self.destination.is_output, take)
-            else:
-                yield from read_path(path, self.options, self.destination.is_output, passed_over=self._passed_over)
 
-    @property
-    def is_shareable(self) -> bool:
-        return bool(self.destination.journal) and not any(path is STANDARD_INPUT for path in self.inputs)
+            def passed_over(file: Path, name: str, named: Path = path) -> None:
+                if report:
+                    warn_passed_over(file, name)
+                if report and self.destination.is_folder:  # its index lists them
+                    document = unreadable(name, str(file), InputError("skipped", PASSED_OVER))
+                    self._skipped.append((document, identity_of(replace(document, file=file), named)))
 
-    def label_part(self, number: int, take: Take) -> None:
+            for document in read_path(path, self.options, self.destination.is_output, take, passed_over):
+                yield document, identity_of(document, path)
+
+    def _settings(self, document: Document) -> list[str]:
+        return wanted_settings(document, self._labeller.name, self._result_options, self.options)
+
+    def _is_current(self, output: Collection, document: Document, earlier: Entry | None) -> bool:
+        naming = naming_of(document.id, document.source, document.meta)
+        return self.resume and output.is_current(earlier, self._settings(document), naming)
+
+    def _check_rules(self, output: Collection) -> None:
+        """Meet any refusal now, before work starts."""
+        if not (can_be_read_twice(self.inputs) and output.may_refuse(self.roles is not None)):
+            return
+        roles = self._result_options["roles"] if self.roles else None
+        for document, identity in self._documents():
+            if not (earlier := output.record.claim(identity)):
+                continue
+            refusal = output.refusal(earlier, roles)
+            if (
+                (refusal or not output.adds)
+                and identity.content != earlier.identity.content
+                and not _can_be_read(document)
+            ):
+                if not output.adds:
+                    output.record.release(earlier.key)
+            elif refusal and not self._is_current(output, document, earlier):
+                raise refusal
+        output.check_nothing_is_dropped()
+        output.record.release()
+
+    def _label(
+        self, output: Collection, documents: Iterator[Identified], shares: Shares
+    ) -> Iterator[tuple[Task, bool]]:
+        """Yield each document's task, and whether the model was needed. A bad file does not wait for the model."""
+        for document, identity in documents:
+            try:
+                documents = chain([(replace(document, read=document.read().itself), identity)], documents)
+                break
+            except Exception as error:
+                yield Task(identity, output.record.claim(identity), document.failure(error)), False
+        else:
+            return
+        roles = self._result_options.get("roles")
+        asked = deque[tuple[Task, bool]]()
+
+        def earlier_or_itself(item: Identified) -> Document | Result:
+            document, identity = item
+            task = Task(identity, output.record.claim(identity), None, document.name)
+            if not self._is_current(output, document, task.earlier):
+                settings = self._settings(document)
+                if not (found := (self.resume and output.reusable(settings)) or shares.find(settings)):
+                    asked.append((task, True))
+                    return document
+                task.result = found | {"id": document.id, "source": document.source, "meta": document.meta}
+            asked.append((task, False))
+            return {}
+
+        for result in self._labeller.label_all(map(earlier_or_itself, documents), self.scores):
+            task, is_new = asked.popleft()
+            if is_new:
+                task.result = as_written(result, roles)
+            yield task, is_new
+
+    def label_share(self, number: int, take: Take) -> None:
         """Label one process's share. Failures are left for the run that writes the output to meet and report."""
-        added, results = 0, self._label(self._documents(take))
-        with room_or_advice(self.destination, resumable=True):
-            for _, result, reused in tqdm(results, disable=bool(number) or None, leave=False):
-                if "error" not in result and not reused and self._journal:
-                    self._journal.add_to_part(number, result)
+        added = 0
+        with opened_output(self.destination, self.inputs, self.resume) as output:
+            self._check_rules(output)
+            shares = Shares(self.destination)
+            tasks = self._label(output, self._documents(take), shares)
+            for task, is_new in tqdm(tasks, disable=bool(number) or None, leave=False):
+                if is_new and "error" not in task.result:
+                    shares.add(number, task.identity, task.result)
                     added += 1
-        self.__dict__.pop("_journal", None)  # the next one sees every part
         logger.info("process %d labelled %d judgments", number, added)
 
     def _count(self) -> int | None:
-        """The number of judgments, unless a corpus or an archive would have to be read to know it."""
+        """Return the number of judgments, unless a corpus or an archive would have to be read to know it."""
         total = 0
         for path in self.inputs:
             for file in walk(path, self.destination.is_output) if is_folder(path) else [path]:
@@ -148,23 +173,31 @@ class Batch:
                 total += file is path or is_readable_kind(file, self.options.ocr)
         return total
 
-    def _results(self) -> Iterator[Result]:
+    def _tasks(self, output: Collection, shares: Shares) -> Iterator[Task]:
         shown = sys.stderr.isatty() and not (self.destination.path is None and sys.stdout.isatty())
         with tqdm(total=self._count() if shown else None, unit=" judgments", disable=not shown, leave=False) as bar:
-            for document, result, _ in self._label(self._documents()):
+            for task, _ in self._label(output, self._documents(report=True), shares):
+                result = task.result or {}
                 if "error" in result:
                     bar.clear()
                     logger.error("%s", result["error"]["message"])
                 for warning in result.get("warnings", ()):
                     bar.clear()
-                    logger.warning("%s: %s", document.name, warning["message"])
-                yield result
+                    logger.warning("%s: %s", task.name, warning["message"])
+                yield task
                 bar.update()
+        for document, identity in self._skipped:
+            yield Task(identity, output.record.claim(identity), document.failure(InputError("skipped", PASSED_OVER)))
 
     def run(self) -> int:
-        """Returns the number of inputs that failed. The caller holds the destination's lock."""
-        with room_or_advice(self.destination, resumable=bool(self.destination.journal)):
-            done, failed = self._output.write(self._results())
-        if done + failed > 1 and self.destination.path:
-            logger.info("labelled %d of %d judgments into %s", done, done + failed, self.destination.path)
-        return failed
+        """Return the number of inputs that failed. The caller holds the destination's lock."""
+        with opened_output(self.destination, self.inputs, self.resume) as output:
+            self._check_rules(output)
+            shares = Shares(self.destination)
+            counts = write_tasks(output, self._tasks(output, shares), self._writer)
+            if counts.done:
+                shares.delete()
+        if counts.done + counts.failed > 1 and self.destination.path:
+            total = counts.done + counts.failed
+            logger.info("labelled %d of %d judgments into %s", counts.done, total, self.destination.path)
+        return counts.failed

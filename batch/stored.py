@@ -4,67 +4,51 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
+from msgspec.structs import replace
+
+from gnnrr.batch.identity import Identity, digest, input_digest, real_path
+from gnnrr.batch.outputs.collection import file_digest
+from gnnrr.batch.outputs.file_record import record_path, recorded_entries
+from gnnrr.batch.record import Entry, Record, entry_from
 from gnnrr.readers import archives
 from gnnrr.readers.decoding import opened
-from gnnrr.readers.errors import InputError, UserError
-from gnnrr.readers.inputs import STANDARD_INPUT, is_folder, walk
+from gnnrr.readers.errors import MAX_BYTES, InputError, UserError
+from gnnrr.readers.inputs import STANDARD_INPUT, Skip, is_folder, walk
 from gnnrr.readers.names import suffix_of
 from gnnrr.readers.parquet_results import PARQUET_VERSION, VERSION_KEY, from_row, is_result_row
+from gnnrr.readers.result_checks import NEWER, checked_result
 from gnnrr.readers.tables import Rewound, Rows, json_lines, parquet_rows, text_stream
-from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.writers.store.schema import MAGIC, explained, open_store, unpack
+from gnnrr.results.types import Result
+from gnnrr.store.database import Database, unpack
+from gnnrr.store.schema import MAGIC
+from gnnrr.writers.base import name_of
 
 _SUFFIXES = (".jsonl", ".ndjson", ".parquet", ".db", ".sqlite", ".sqlite3")
-_NEWER = "it was written by a newer gnnrr; upgrade gnnrr to read it"
-_WHOLE = {"text": str, "model": str, "case": dict} | dict.fromkeys(
-    ["sentences", "segments", "entities", "warnings"], list
-)
-_SPAN = {"start": int, "end": int}
-_ITEMS: dict[str, dict[str, Any]] = {
-    "sentences": _SPAN | {"text": str, "role": str, "confidence": int | float, "quoted": bool},
-    "segments": _SPAN | {"role": str},
-    "entities": _SPAN | {"type": str, "keys": list},
-    "warnings": {"message": str},
-}
-
-
-def _has(value: Any, fields: dict[str, Any]) -> bool:
-    return isinstance(value, dict) and all(isinstance(value.get(name), kind) for name, kind in fields.items())
-
-
-def _problem(value: Any) -> InputError | None:
-    if isinstance(value, InputError):
-        return value
-    if not _has(value, {"format_version": int}) or not {"id", "source"} <= value.keys():
-        return InputError("bad_row", "it is not a result of gnnrr; give what `gnnrr label` wrote, or label it first")
-    if value["format_version"] > RESULT_VERSION:
-        return InputError("bad_row", _NEWER)
-    if "error" in value:
-        whole = _has(value["error"], {"code": str, "message": str})
-    else:
-        whole = _has(value, _WHOLE) and all(_has(item, own) for name, own in _ITEMS.items() for item in value[name])
-    return None if whole else InputError("bad_row", "it is not a whole result; label its file again")
 
 
 def _from_store(path: Path) -> Rows:
-    with closing(open_store(path)) as store, explained(path):
-        key = -1
-        # One at a time, so that a slow reader does not keep a run from adding to the store.
-        while row := store.execute("SELECT key, json FROM results WHERE key > ? ORDER BY key", (key,)).fetchone():
-            yield (key := row[0]), unpack(row[1])
+    with closing(Database(path)) as store:
+        for key, blob in store.each("results", "json"):
+            try:
+                yield key, unpack(blob)
+            except InputError as error:
+                yield key, error
 
 
 def _from_parquet(stream: IO[bytes]) -> Rows:
     def check(metadata: dict[bytes, bytes]) -> None:
         if int(metadata.get(VERSION_KEY, 0)) > PARQUET_VERSION:
-            raise InputError("bad_row", _NEWER)
+            raise InputError("bad_row", NEWER)
 
     with archives.seekable(stream) as whole:
-        yield from ((n, from_row(row) if is_result_row(row) else row) for n, row in parquet_rows(whole, check))
+        for number, row in parquet_rows(whole, check):
+            with suppress(ValueError, TypeError, KeyError):  # the check that follows refuses it
+                row = from_row(row) if is_result_row(row) else row
+            yield number, row
 
 
 def _from_stream(stream: IO[bytes], path: Path) -> tuple[str, Rows]:
@@ -89,29 +73,76 @@ def _from_stream(stream: IO[bytes], path: Path) -> tuple[str, Rows]:
 def _checked(stream: IO[bytes], path: Path) -> Iterator[Result | InputError]:
     unit, rows = _from_stream(stream, path)
     for number, value in rows:
-        problem = _problem(value)
-        yield InputError(problem.code, f"{path}, {unit} {number}: {problem}") if problem else value
-
-
-def stored_results(path: Path, skip: Any = lambda _: False) -> Iterator[Result | InputError]:
-    """A line or a file that cannot be read comes as its error. A folder gives those of its files, in order."""
-    files = (file for file in walk(path, skip) if suffix_of(file) in _SUFFIXES) if is_folder(path) else [path]
-    for file in files:
         try:
-            if file is STANDARD_INPUT:
-                yield from _checked(sys.stdin.buffer, file)
-            else:
-                with opened(file) as stream:
-                    yield from _checked(stream, file)
+            if isinstance(value, InputError):
+                raise value
+            yield checked_result(value)
         except InputError as error:
-            yield InputError(error.code, f"{file}: {error}")
-        except UserError as error:
-            yield InputError("damaged", str(error))
+            yield InputError(error.code, f"{path}, {unit} {number}: {error}")
+
+
+def _files(path: Path, skip: Skip) -> Iterator[Path]:
+    return (file for file in walk(path, skip) if suffix_of(file) in _SUFFIXES) if is_folder(path) else iter([path])
+
+
+def _results(file: Path) -> Iterator[Result | InputError]:
+    """A line or a file that cannot be read comes as its error."""
+    try:
+        if file is STANDARD_INPUT:
+            yield from _checked(sys.stdin.buffer, file)
+        else:
+            with opened(file) as stream:
+                yield from _checked(stream, file)
+    except InputError as error:
+        yield InputError(error.code, f"{file}: {error}")
+    except UserError as error:
+        yield InputError("damaged", str(error))
+
+
+def _recorded(path: Path) -> Iterator[Entry]:
+    """Yield what the record of a file, a folder or a store says of the judgments in it."""
+    if path is STANDARD_INPUT:
+        return
+    with suppress(OSError, ValueError):
+        for record in path.glob(".gnnrr-*.jsonl") if is_folder(path) else [record_path(Path(os.path.realpath(path)))]:
+            yield from recorded_entries(record)
+        if path.is_file():
+            with closing(Database(path)) as store:
+                yield from (entry_from(text) for _, text in store.each("record", "entry"))
+
+
+def _is_made_from_source(result: Result) -> bool:
+    """Whether its `source`, seen from this folder, is the very file that was labelled."""
+    with suppress(OSError, ValueError):
+        source = Path(result["source"] or "")
+        return source.is_file() and source.stat().st_size <= MAX_BYTES and file_digest(source) == result.get("sha256")
+    return False
+
+
+def identified_results(path: Path, skip: Skip) -> Iterator[tuple[Result, Identity] | InputError]:
+    """Yield each result with the identity that it was labelled under, or else with its place in this file."""
+    with closing(Record()) as known:
+        for entry in _recorded(path):
+            known.load(replace(entry, key=0))
+        for file in _files(path, skip):
+            for item in _results(file):
+                if isinstance(item, InputError):
+                    yield item
+                    continue
+                identity = Identity(name_of(item), item.get("sha256"))
+                if recorded := known.claim(identity):
+                    identity = recorded.identity
+                elif file is STANDARD_INPUT and _is_made_from_source(item):
+                    identity = replace(identity, origin=digest(real_path(item["source"] or "")))
+                elif file is not STANDARD_INPUT and file.is_file():
+                    identity = replace(identity, origin=digest(real_path(file), item["source"], identity.id))
+                yield item, replace(identity, input=input_digest(path))
 
 
 def read_results(path: str | os.PathLike[str]) -> Iterator[Result]:
-    """Each result as it was stored, failures too. What is not a result raises a `ValueError` that says where it is."""
-    for item in stored_results(Path(path)):
-        if isinstance(item, InputError):
-            raise item
-        yield item
+    """Yield each result as it was stored, failures too. What is not a result raises a `ValueError` that says where."""
+    for file in _files(Path(path), lambda _: False):
+        for item in _results(file):
+            if isinstance(item, InputError):
+                raise item
+            yield item

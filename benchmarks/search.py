@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 from timing import measured
 
 import gnnrr
-from gnnrr.batch.search.finding import Query, search
-from gnnrr.writers.store.adding import words_of
-from gnnrr.writers.store.schema import WORD_COLUMNS, unpack
+from gnnrr.store.database import unpack
+from gnnrr.store.rows import words_of
+from gnnrr.store.schema import WORD_COLUMNS
+from gnnrr.store.search import Query, search
 
 QUERIES = [
     Query("limitation", roles=["RATIO"]),

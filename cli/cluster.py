@@ -7,7 +7,9 @@ from gnnrr.batch.cluster import label_on_ray
 
 logger = logging.getLogger(__name__)
 
-_OPTIONS = "workers address gpus scores text_column id_column model device precision convention ocr".split()
+_OPTIONS = (
+    "resume force workers address gpus scores text_column id_column model device precision convention ocr".split()
+)
 
 
 def run(arguments: Namespace) -> int:

@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         require_engine()
     batch = Batch(
         inputs=paths_of(arguments.inputs or ["-"]),
-        destination=Destination.parse(arguments.output, arguments.format),
+        destination=Destination.parse(arguments.output, arguments.format, arguments.force),
         load_labeller=lambda: load_labeller(arguments),
         options=InputOptions(arguments.text_column, arguments.id_column, arguments.ocr),
         roles=arguments.roles,

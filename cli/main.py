@@ -12,6 +12,7 @@ from gnnrr.readers.errors import MAX_BYTES, MAX_CHARACTERS, MAX_PAGES
 from gnnrr.writers.escaping import for_terminal
 
 FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio", "docx", "chunks", "parquet", "sqlite")
+_RESUME = "add to -o, and label only what is new or has another content, model or options"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,12 +52,19 @@ def _role_list(text: str) -> list[str]:
     return roles
 
 
+def _add_force(
+    parser: argparse.ArgumentParser, meaning: str = "replace what gnnrr did not write, or was changed"
+) -> None:
+    parser.add_argument("--force", action="store_true", help=meaning)
+
+
 def _add_output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE_OR_DIR/", help="a folder gets a file for each judgment, and an index")
     by_extension = "default: what -o's extension says (.md is brief, .json label-studio, .db sqlite), else text"
     add("--format", choices=FORMATS, help=by_extension)
     add("--roles", type=_role_list, metavar="A,B", help="keep only the sentences with these roles")
+    _add_force(parser)
 
 
 def _add_labelling(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +88,7 @@ def _add_label(commands: Any) -> None:
     kinds = "PDF, DOCX, HTML, text, Label Studio JSON, JSONL, CSV or Parquet; a folder or an archive of them; or -"
     add("inputs", nargs="*", metavar="INPUT", help=kinds)
     _add_output(parser)
-    add("--resume", action="store_true", help="keep the results in -o whose content, model and options are the same")
+    add("--resume", action="store_true", help=_RESUME)
     _add_labelling(parser)
 
 
@@ -89,7 +97,9 @@ def _add_cluster(commands: Any) -> None:
     parser = commands.add_parser("cluster", help=summary, description=f"L{summary[1:]}.")
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="as for label, at paths that every machine can reach")
-    add("-o", "--output", required=True, metavar="DIR", help="a new folder that every machine can reach")
+    add("-o", "--output", required=True, metavar="DIR", help="a new folder, or an earlier run's")
+    add("--resume", action="store_true", help=_RESUME)
+    _add_force(parser)
     add("--address", metavar="HOST:PORT", help="of a running cluster, or auto (default: start Ray on this machine)")
     add("--workers", type=_count, metavar="N", help="each has one core and its own model (default: as many as fit)")
     add("--gpus", type=float, default=0, metavar="SHARE", help="for each worker (default: 0)")
@@ -102,6 +112,14 @@ def _add_render(commands: Any) -> None:
     kinds = "JSONL, Parquet or a store that gnnrr wrote; a folder of them; - for standard input"
     parser.add_argument("results", nargs="+", metavar="RESULTS", help=kinds)
     _add_output(parser)
+
+
+def _add_remove(commands: Any) -> None:
+    summary = "remove judgments from a store or an output folder, leaving no word of them"
+    parser = commands.add_parser("remove", help=summary, description=summary.capitalize() + ".")
+    parser.add_argument("collection", type=Path, metavar="STORE_OR_DIR")
+    parser.add_argument("ids", nargs="+", metavar="ID", help="as `search --json` or the folder's index gives it")
+    _add_force(parser, "remove every judgment that has the id, and a file that was changed")
 
 
 def _count(text: str) -> int:
@@ -160,7 +178,10 @@ def _add_publish(commands: Any, name: str, summary: str, target: str) -> None:
             )
             parser.add_argument("--validation-file", type=Path, metavar="F")
         if name == "push":
-            parser.add_argument("--private", action="store_true", help="create the repository as a private one")
+            seen = parser.add_mutually_exclusive_group().add_argument
+            seen("--public", action="store_true", help="let everyone see it; a public repository needs this too")
+            seen("--private", action="store_true", help="the default")
+        _add_force(parser)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -172,6 +193,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_label(commands)
     _add_render(commands)
     _add_search(commands)
+    _add_remove(commands)
     _add_cluster(commands)
     _add_evaluate(commands)
     _add_publish(commands, "export", "write a Hub repository's files into a folder", "DIR")

@@ -8,5 +8,5 @@ from gnnrr.readers.inputs import paths_of
 
 
 def run(arguments: Namespace) -> int:
-    destination = Destination.parse(arguments.output, arguments.format)
+    destination = Destination.parse(arguments.output, arguments.format, arguments.force)
     return 1 if render(paths_of(arguments.results), destination, arguments.roles) else 0

@@ -8,10 +8,12 @@ from typing import Any
 import gradio as gr
 
 import gnnrr
-from gnnrr.batch.listing import file_name
+from gnnrr.batch.outputs.folder import file_name
+from gnnrr.hub.retention import RESULT_SECONDS, keep_forgetting
 from gnnrr.hub.visitors import MAX_CHARACTERS, MAX_UPLOAD_MB, Visitors
 from gnnrr.readers.errors import UserError
 from gnnrr.readers.pdf.ocr import require_engine
+from gnnrr.results.filtering import keep_roles, kept_roles
 from gnnrr.results.types import Result
 from gnnrr.runtime.labeller import load
 from gnnrr.writers.base import View
@@ -21,7 +23,6 @@ from gnnrr.writers.formats import WRITERS
 from gnnrr.writers.pages import head, template
 
 QUEUE_LENGTH = 16
-RESULT_SECONDS = 3600
 
 _ASSETS = Path(__file__).parent / "assets"
 _EXAMPLE = Path(gnnrr.__file__).parent / "examples" / "judgment.txt"
@@ -59,6 +60,8 @@ def _downloads(result: Result, view: View) -> str:
     """The files are inside the links, so the server stores none, and they never expire."""
     links = []
     for name, title in _DOWNLOADS.items():
+        if name == "label-studio" and kept_roles(result) is not None:
+            continue  # every sentence must be there to correct
         writer = WRITERS[name](view)
         file, content = for_html(file_name(result, writer.extension)), base64.b64encode(writer.file(result)).decode()
         links.append(f'<a download="{file}" href="data:application/octet-stream;base64,{content}">{title}</a>')
@@ -72,7 +75,9 @@ class Demo(Visitors):
         """With only the ticked roles, if any are."""
         if not result:
             return {self.problem: _alert(_EXPIRED)}
-        view = View(self.labeller.roles, [role for role in self.labeller.roles if role in keep] or None)
+        view = View(self.labeller.roles)
+        if roles := [role for role in self.labeller.roles if role in keep]:
+            result = keep_roles(result, roles)
         page = WRITERS["html"](view).whole(result).replace(f"<script>{head('page')['script']}</script>", _EMBEDDED, 1)
         frame = f'<iframe title="The judgment" sandbox="allow-same-origin" srcdoc="{html.escape(page)}"></iframe>'
         brief = template("brief.html").render(brief=outline(result, view))
@@ -147,6 +152,7 @@ class Demo(Visitors):
             self.roles.input(
                 self.render, [self.result, self.roles], views, trigger_mode="always_last", api_visibility="private"
             )
+        keep_forgetting(app)
         return app.queue(max_size=QUEUE_LENGTH)
 
 

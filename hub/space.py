@@ -13,8 +13,21 @@ from gnnrr.hub.templates import write_card
 from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import load_checkpoint
 
-_PARTS = ("text", "law", "network", "results", "readers", "writers", "runtime", "batch", "examples", "hub/assets")
-_DEMO = ("__init__.py", "demo.py", "visitors.py")
+_PARTS = (
+    "text",
+    "law",
+    "network",
+    "results",
+    "readers",
+    "writers",
+    "store",
+    "migrations",
+    "runtime",
+    "batch",
+    "examples",
+    "hub/assets",
+)
+_DEMO = ("__init__.py", "demo.py", "retention.py", "visitors.py")
 _TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "pyarrow")
 _APP = """from pathlib import Path
 

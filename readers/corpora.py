@@ -65,6 +65,8 @@ def _content(row: Mapping[Any, Any], text: Any, mentions: Any) -> Content:
         raise InputError(
             "no_text", f"its text is of type {type(text).__name__}; name a column of strings with --text-column"
         )
+    if "format_version" in row and isinstance(row.get("options"), Mapping) and "roles" in row["options"]:
+        raise InputError("bad_row", "it was written with --roles, so sentences are missing; label its file instead")
     sentences = None
     if is_task(row):
         sentences = task_sentences(dict(row), text or "") or None
@@ -91,7 +93,8 @@ def row_document(
     fields = row["data"] if is_task(row) else row
     text_key, id_key = _find(fields, options.text or "text"), _find(fields, options.id or "id")
     own_id = row.get("id") if id_key is None or (is_task(row) and not options.id and "id" in row) else fields[id_key]
-    name = default_id if own_id in (None, "") else _plain(own_id)
+    has_own_id = own_id not in (None, "")
+    name = _plain(own_id) if has_own_id else default_id
     try:
         has = f"it has {', '.join(map(str, fields))[:200] or 'none'}"
         if text_key is None and (options.text or "sentences" not in row):
@@ -102,7 +105,7 @@ def row_document(
             raise InputError("no_id", f"it has no column {options.id!r} ({has}); check --id-column")
         content = _content(row, fields.get(text_key), None if source or place else row.get("mentions"))
     except InputError as error:
-        return unreadable(name, source, error, place)
+        return replace(unreadable(name, source, error, place), has_own_id=has_own_id)
 
     used = (text_key, id_key, *(("sentences",) if content.sentences else ()), *(() if source else ("mentions",)))
     meta = {} if "format_version" in row else {key: value for key, value in fields.items() if key not in used}
@@ -111,7 +114,9 @@ def row_document(
         meta = {key: value for key, value in row["meta"].items() if key not in ours} | meta
     # Given sentences are part of the input: the same text, split otherwise, has another result.
     given = json.dumps([(s.start, s.end, _plain(s.id)) for s in content.sentences]) if content.sentences else ""
-    return Document(name, source, sha256_of(content.text + given), content.itself, _plain(meta), place)
+    return Document(
+        name, source, sha256_of(content.text + given), content.itself, _plain(meta), place, has_own_id=has_own_id
+    )
 
 
 def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int, Any]]]:

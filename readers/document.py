@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NoReturn
 
 from gnnrr.readers.errors import InputError, first_line
@@ -40,6 +41,8 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)
     place: str = ""  # its row or line in a corpus
     packed: bool = False  # a member of an archive
+    file: Path | None = None  # the file on disk that it was read from
+    has_own_id: bool = False  # a row with an id, and not only a number
 
     @property
     def name(self) -> str:

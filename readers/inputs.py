@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gnnrr.readers.corpora import InputOptions
@@ -66,13 +67,18 @@ def read_file(path: Path, name: str, options: InputOptions) -> Iterator[Document
         return
     try:
         with opened(path) as stream:
-            yield from read_stream(stream, Origin(name, str(path), suffix_of(path)), options)
+            for document in read_stream(stream, Origin(name, str(path), suffix_of(path)), options):
+                yield replace(document, file=path)
     except InputError as error:
-        yield unreadable(name, str(path), error)
+        yield replace(unreadable(name, str(path), error), file=path)
+
+
+def warn_passed_over(file: Path, name: str) -> None:
+    logger.warning("%s: %s", file, PASSED_OVER)
 
 
 def files_of(
-    path: Path, options: InputOptions, skip: Skip = lambda _: False, passed_over: PassedOver = lambda *_: None
+    path: Path, options: InputOptions, skip: Skip = lambda _: False, passed_over: PassedOver = warn_passed_over
 ) -> Iterator[tuple[Path, str]]:
     """Each file to read, and its id. A folder with none comes itself, to fail when it is read."""
     found = False
@@ -82,7 +88,6 @@ def files_of(
             found = True
             yield file, name
         else:
-            logger.warning("%s: %s", file, PASSED_OVER)
             passed_over(file, name)
     if not found:
         yield path, "stdin" if path is STANDARD_INPUT else path.name
@@ -93,7 +98,7 @@ def read_path(
     options: InputOptions,
     skip: Skip = lambda _: False,
     take: Take = lambda: True,
-    passed_over: PassedOver = lambda *_: None,
+    passed_over: PassedOver = warn_passed_over,
 ) -> Iterator[Document]:
     """Never raises for a bad input: that gives a document whose `read` does."""
     for file, name in files_of(path, options, skip, passed_over):

@@ -1,100 +1,136 @@
-"""Results as rows of Parquet: the fixed schema, and the way there and back."""
+"""Results as rows of Parquet: the schema, which is derived from `Result`, and the way there and back."""
 
 import json
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gnnrr.results.types import Result
+from msgspec import inspect
+
+from gnnrr.results.types import FAILURE_FIELDS, Result
+
+if TYPE_CHECKING:
+    import pyarrow
 
 PARQUET_VERSION = 1
 VERSION_KEY = b"gnnrr_parquet_version"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def _without_none(kind: inspect.Type) -> inspect.Type:
+    """Return X for `X | None`, since any cell may be null."""
+    return kind.types[0] if isinstance(kind, inspect.UnionType) else kind
+
+
+def _is_json(kind: inspect.Type) -> bool:
+    """What has no fixed type is stored as JSON in a string."""
+    return isinstance(kind.value_type if isinstance(kind, inspect.DictType) else kind, inspect.AnyType)
+
+
+def _column_type(kind: inspect.Type) -> "pyarrow.DataType":
+    import pyarrow
+
+    match kind := _without_none(kind):
+        case inspect.TypedDictType():
+            return pyarrow.struct({field.name: _column_type(field.type) for field in kind.fields})
+        case inspect.ListType():
+            return pyarrow.list_(_column_type(kind.item_type))
+        case inspect.DictType() if not _is_json(kind):
+            return pyarrow.list_(pyarrow.struct({"role": pyarrow.string(), "score": pyarrow.float64()}))
+        case inspect.IntType():
+            return pyarrow.int32()
+        case inspect.FloatType():
+            return pyarrow.float64()
+        case inspect.BoolType():
+            return pyarrow.bool_()
+    return pyarrow.string()
+
+
+def _to_cell(value: Any, kind: inspect.Type) -> object:
+    if _is_json(kind):
+        return json.dumps(value)
+    match kind := _without_none(kind):
+        case inspect.TypedDictType() if value is not None:
+            return {field.name: _to_cell(value[field.name], field.type) for field in kind.fields if field.name in value}
+        case inspect.ListType() if value is not None:
+            return [_to_cell(item, kind.item_type) for item in value]
+        case inspect.DictType():
+            return [{"role": role, "score": score} for role, score in value.items()]
+    return value
+
+
+def _from_cell(cell: Any, kind: inspect.Type) -> Any:
+    if cell is None:
+        return None
+    if _is_json(kind):
+        return json.loads(cell)
+    match kind := _without_none(kind):
+        case inspect.TypedDictType():
+            # A null stands for a missing field, unless the field may be None.
+            present = (field for field in kind.fields if field.name in cell)
+            given = (field for field in present if cell[field.name] is not None or _may_be_none(field.type))
+            return {field.name: _from_cell(cell[field.name], field.type) for field in given}
+        case inspect.ListType():
+            return [_from_cell(item, kind.item_type) for item in cell]
+        case inspect.DictType():
+            return {item["role"]: item["score"] for item in cell}
+    return cell
+
+
+def _may_be_none(kind: inspect.Type) -> bool:
+    return isinstance(kind, inspect.UnionType)
+
+
+def _in_declared_order(kind: inspect.Type) -> inspect.Type:
+    """Put each struct's fields, which msgspec sorts, back in the order of their definition."""
+    inner = _without_none(kind)
+    if isinstance(inner, inspect.ListType):
+        _in_declared_order(inner.item_type)
+    elif isinstance(inner, inspect.TypedDictType):
+        fields = {field.name: field for field in inner.fields}
+        inner.fields = tuple(fields[name] for name in inner.cls.__annotations__)
+        for field in inner.fields:
+            _in_declared_order(field.type)
+    return kind
+
+
 @cache
-def schema() -> Any:
-    """Its columns stand in the order of a result's fields. What has no fixed type is JSON in a string."""
-    import pyarrow as pa
-
-    text, whole, number = pa.string(), pa.int32(), pa.float64()
-    span = {"start": whole, "end": whole}
-    problem = pa.struct({"code": text, "message": text})
-
-    def rows(**fields: Any) -> Any:
-        return pa.list_(pa.struct(fields))
-
-    columns = {
-        "format_version": whole,
-        **dict.fromkeys(["id", "source", "sha256", "model", "software", "meta"], text),
-        "case": pa.struct(
-            dict.fromkeys(["title", "court", "date", "citation", "number"], text) | {"judges": pa.list_(text)}
-        ),
-        "outcome": pa.struct({"label": text, "confidence": number, **span}),
-        "holding": rows(**span, confidence=number),
-        "precedents": rows(name=text, citations=pa.list_(text), key=text, treatment=text, confidence=number, **span),
-        "text": text,
-        "sentences": rows(
-            id=text,
-            **span,
-            text=text,
-            role=text,
-            confidence=number,
-            page=whole,
-            paragraph=text,
-            quoted=pa.bool_(),
-            scores=rows(role=text, score=number),
-        ),
-        "segments": rows(**span, role=text),
-        "entities": rows(**span, text=text, type=text, keys=pa.list_(text)),
-        "page_starts": pa.list_(whole),
-        "footnotes": rows(marker=text, text=text, page=whole, anchor=whole),
-        "warnings": pa.list_(problem),
-        "error": problem,
-        "extra": text,
-    }
-    return pa.schema(columns, {VERSION_KEY: str(PARQUET_VERSION)})
+def _row_type() -> inspect.Type:
+    """Return the type of `Result`, but with `id` as a plain string, which is how other programs want it."""
+    kind = _in_declared_order(inspect.type_info(Result))
+    assert isinstance(kind, inspect.TypedDictType)
+    next(field for field in kind.fields if field.name == "id").type = inspect.type_info(str | None)
+    return kind
 
 
-def _sentence_row(row: dict[str, Any]) -> dict[str, Any]:
-    scores = [{"role": role, "score": score} for role, score in row["scores"].items()] if "scores" in row else None
-    return row | {"id": json.dumps(row["id"]) if "id" in row else None, "scores": scores}
+@cache
+def schema() -> "pyarrow.Schema":
+    """Return a column for each field of a result, and `extra`."""
+    import pyarrow
 
-
-def _sentence(row: dict[str, Any]) -> dict[str, Any]:
-    row = dict(row)
-    name, scores = row.pop("id"), row.pop("scores")
-    row = row if name is None else {"id": json.loads(name)} | row
-    return row if scores is None else row | {"scores": {item["role"]: item["score"] for item in scores}}
+    columns = [*_column_type(_row_type()), pyarrow.field("extra", pyarrow.string())]
+    return pyarrow.schema(columns, {VERSION_KEY: str(PARQUET_VERSION)})
 
 
 def _from_columns(row: dict[str, Any]) -> dict[str, Any]:
-    if row["error"]:
-        return {name: row[name] for name in ("format_version", "id", "source", "error")}
-    fields = {name: row[name] for name in schema().names if name not in ("error", "extra")}
-    return fields | {"meta": json.loads(row["meta"]), "sentences": list(map(_sentence, row["sentences"]))}
+    return _from_cell({name: row[name] for name in FAILURE_FIELDS} if row["error"] else row, _row_type())
 
 
 def to_row(result: Result) -> dict[str, Any]:
     """`extra` keeps whatever the columns would change, such as an id that is a number, so that nothing is lost."""
-    import pyarrow as pa
+    import pyarrow
 
-    given: dict[str, Any] = dict(result)
-    row = json.loads(_SURROGATE.sub("\ufffd", json.dumps(given, ensure_ascii=False)))  # Arrow holds only true UTF-8
-    if not isinstance(row["id"], str | None):
-        row["id"] = json.dumps(row["id"])
-    if "error" not in row:
-        row |= {"meta": json.dumps(given["meta"]), "sentences": list(map(_sentence_row, row["sentences"]))}
-    (row,) = pa.Table.from_pylist([row], schema()).to_pylist()
+    name = result["id"] if isinstance(result["id"], str | None) else json.dumps(result["id"])
+    cells = json.dumps(_to_cell(result | {"id": name}, _row_type()), ensure_ascii=False)
+    cells = _SURROGATE.sub("\ufffd", cells)  # Arrow holds only true UTF-8
+    (row,) = pyarrow.Table.from_pylist([json.loads(cells)], schema()).to_pylist()
     back = _from_columns(row)
     changed = {
-        name: value for name, value in given.items() if name not in back or json.dumps(back[name]) != json.dumps(value)
+        name: value for name, value in result.items() if name not in back or json.dumps(back[name]) != json.dumps(value)
     }
-    return row | {
-        "extra": json.dumps({"fields": list(given), "values": changed})
-        if changed or list(back) != list(given)
-        else None
-    }
+    if changed or list(back) != list(result):
+        row["extra"] = json.dumps({"fields": list(result), "values": changed})
+    return row
 
 
 def from_row(row: dict[str, Any]) -> Result:
@@ -107,4 +143,4 @@ def from_row(row: dict[str, Any]) -> Result:
 
 def is_result_row(row: dict[str, Any]) -> bool:
     """Told by its columns, since other programs drop a file's metadata when they copy it."""
-    return "format_version" in row and set(schema().names) <= row.keys()
+    return {*FAILURE_FIELDS, "sentences", "extra"} <= row.keys()

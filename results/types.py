@@ -1,4 +1,7 @@
-"""The types of a result and its parts, as `docs/results.md` describes them. Offsets count code points in `text`."""
+"""The one definition of a result, which `docs/results.md` describes. Offsets count code points in `text`.
+
+The Parquet schema and the checks on stored results are derived from these types.
+"""
 
 from typing import Any, NotRequired, Required, TypedDict
 
@@ -78,10 +81,22 @@ class Footnote(TypedDict):
     anchor: int | None
 
 
-class Result(TypedDict, total=False):
-    """One judgment. If it has an `error`, it has only `format_version`, `id` and `source` besides.
+class Options(TypedDict, total=False):
+    roles: list[str]
+    scores: bool
 
-    The pipeline reads no file, so its results lack what tells of one.
+
+class Kept(TypedDict):
+    """Where the sentences that `--roles` kept stand in the whole judgment."""
+
+    numbers: list[int]  # from 1
+    of: int
+
+
+class Result(TypedDict, total=False):
+    """One judgment. If it has an `error`, it has only `FAILURE_FIELDS`.
+
+    The pipeline reads no file, so its results have only the fields of `empty_result`.
     """
 
     format_version: int
@@ -100,11 +115,31 @@ class Result(TypedDict, total=False):
     sentences: list[ResultSentence]
     segments: list[Segment]
     entities: list[Entity]
-    footnotes: list[Footnote]
     page_starts: list[int] | None
+    footnotes: list[Footnote]
     warnings: list[Problem]
-    options: dict[str, Any]
+    options: Options
+    kept: Kept
     error: Problem
+
+
+FAILURE_FIELDS = ("format_version", "id", "source", "error")
+
+
+def empty_result(text: str) -> Result:
+    """Return the fields that the model fills, each saying that nothing was found."""
+    return {
+        "case": {"title": None, "court": None, "date": None, "citation": None, "number": None, "judges": []},
+        "outcome": None,
+        "holding": [],
+        "precedents": [],
+        "text": text,
+        "sentences": [],
+        "segments": [],
+        "entities": [],
+        "page_starts": None,
+        "warnings": [],
+    }
 
 
 class LabelledSpan(TypedDict):

@@ -4,6 +4,7 @@ import shutil
 import sys
 
 import pytest
+import torch
 from hypothesis import settings
 
 import gnnrr
@@ -17,7 +18,9 @@ from support.tiny import tiny_encoder, tiny_model, tiny_tokenizer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.pop("FORCE_COLOR", None)
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # for the two workers, which share the cores
+# The two workers share the cores, and torch's threads would spin while they wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,7 +2,10 @@
 
 import json
 import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import torch
@@ -13,7 +16,7 @@ from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.evaluation.experiments import Experiment
 from gnnrr.training.run import RunOptions
 from gnnrr.writers.stamp import software_stamp
-from support import FIXTURES, read_jsonl
+from support import EXAMPLE, FIXTURES, read_jsonl
 
 V1, V2 = FIXTURES / "v1", FIXTURES / "v2"
 
@@ -65,8 +68,9 @@ def test_results_read_as_labelled_data(name):
 def test_resume_makes_the_first_releases_results_again_so_that_no_file_mixes_versions(cli, tmp_path, monkeypatch):
     out = shutil.copy(V1 / "results.jsonl", tmp_path)
     monkeypatch.chdir(V1)
-    outcome = cli("label", "corpus.jsonl", "--model", "checkpoint", "--precision", "fp32", "-o", out, "--resume")
-    assert (outcome.status, "another version of gnnrr" in outcome.err) == (0, True)
+    command = ["label", "corpus.jsonl", "--model", "checkpoint", "--precision", "fp32", "-o", out, "--resume"]
+    assert "--force once" in cli(*command).refusal()
+    assert [cli(*command, *force).status for force in (["--force"], [])] == [0, 0]
     for new, old in zip(gnnrr.read_results(out), gnnrr.read_results(V1 / "results.jsonl"), strict=True):
         assert new["software"] == software_stamp()
         assert [row["role"] for row in new["sentences"]] == [row["role"] for row in old["sentences"]]
@@ -107,8 +111,46 @@ def test_a_store_takes_more_and_is_searched(cli, tmp_path):
 def test_a_folders_index_is_added_to(cli, tmp_path):
     folder = shutil.copytree(V2 / "folder", tmp_path / "folder")
     assert cli("render", V1 / "results.jsonl", "-o", f"{folder}/", "--format", "brief").status == 0
+    assert not (folder / ".gnnrr-journal.jsonl").exists()
     index = (folder / "index.md").read_text(encoding="utf-8")
     assert all(words in index for words in ("(case-70.md)", "(case-71.md)", "its text is empty", "(case-0.md)"))
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_released_sheet_is_added_to_if_its_journal_shows_it_unchanged(label_cli, tmp_path, is_edited):
+    sheet = shutil.copytree(V2 / "sheet", tmp_path / "sheet") / "results.csv"
+    command = [EXAMPLE, "-o", sheet, "--resume"]
+    if is_edited:
+        sheet.write_bytes(sheet.read_bytes().replace(b",RPC,", b",RATIO,"))
+        assert "--force once" in label_cli(*command).refusal()
+    assert label_cli(*command, *["--force"] * is_edited).status == 0
+    assert sheet.read_bytes().startswith((V2 / "sheet" / "results.csv").read_bytes())
+    assert {file.name for file in sheet.parent.iterdir()} == {"results.csv", ".results.csv.record"}
+
+
+def test_a_released_page_is_replaced_only_if_it_is_unchanged(cli, tmp_path):
+    folder = shutil.copytree(V2 / "folder", tmp_path / "folder")
+    (folder / "case-70.md").write_text("Mine.")
+    command = ["render", V2 / "results.jsonl", "-o", f"{folder}/", "--format", "brief"]
+    assert "case-70.md: it cannot be shown to be unchanged" in cli(*command).err
+    assert (folder / "case-70.md").read_text() == "Mine."
+    cli(*command, "--force")
+    assert "--force" not in cli(*command).err
+    assert sorted(file.name for file in folder.iterdir()) == [
+        ".gnnrr-index.jsonl",
+        "case-70.md",
+        "case-71.md",
+        "index.md",
+    ]
+
+
+def test_a_released_store_keeps_its_corrections_and_forgets_what_was_deleted(cli, tmp_path):
+    store = shutil.copy(V2 / "results.db", tmp_path)
+    with closing(sqlite3.connect(store)) as database, database:
+        database.execute("DELETE FROM results WHERE id = 'case-71'")
+        database.execute("UPDATE sentences SET role = 'MINE' WHERE number = 1")
+    assert "case-70: it has been changed" in cli("render", V2 / "results.jsonl", "-o", store).err
+    assert b"case-71" not in Path(store).read_bytes()
 
 
 def test_a_comparisons_result_counts_every_gold_sentence(tmp_path):

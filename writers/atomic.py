@@ -11,10 +11,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 _HOST = f"{zlib.crc32(platform.node().encode()):08x}"
-_TEMPORARY = re.compile(r"\.gnnrr-(?P<pid>\d{1,9})(?:-(?P<host>\w{8}))?(?:\.tmp|-\d+\.mode)")
+_TEMPORARY = re.compile(r"\.gnnrr-(?P<pid>\d{1,9})(?:-(?P<host>\w{8}))?(?:-\d+)?\.(?:tmp|mode)")
+_SERIAL = count()
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -44,22 +46,34 @@ def _usual_mode(folder: Path) -> int:
         probe.unlink()
 
 
-def _settle(temporary: Path, path: Path) -> None:
-    with suppress(OSError):  # some file systems have no modes
-        temporary.chmod(_usual_mode(path.parent))  # some libraries make their files private
+def _settle(temporary: Path, path: Path, mode_of: Path | None = None) -> None:
+    """Give a file that is replaced the mode that it had, and a new one the usual mode."""
+    model = mode_of or path
     with temporary.open("rb+") as stream:
         os.fsync(stream.fileno())
+    with suppress(OSError):  # some file systems have no modes
+        if model.exists():
+            status = model.stat()
+            temporary.chmod(stat.S_IMODE(status.st_mode) | (stat.S_IWUSR if model != path else 0))
+            if hasattr(os, "chown"):  # a mode means what it did only with the same group
+                os.chown(temporary, -1, status.st_gid)
+        else:
+            temporary.chmod(_usual_mode(path.parent))
     temporary.replace(path)
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, which then takes the place of `path`."""
+def atomic_file(path: Path, mode_of: Path | None = None) -> Iterator[Path]:
+    """Yield a hidden, private path to write to, which then takes the place of `path`.
+
+    With `mode_of`, only those who may read that file may read this one.
+    """
     sweep(path.parent)
-    temporary = path.with_name(f".gnnrr-{os.getpid()}-{_HOST}.tmp")
+    temporary = path.with_name(f".gnnrr-{os.getpid()}-{_HOST}-{next(_SERIAL)}.tmp")
     try:
+        temporary.touch(0o600)
         yield temporary
-        _settle(temporary, path)
+        _settle(temporary, path, mode_of)
     finally:
         temporary.unlink(missing_ok=True)
 

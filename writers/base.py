@@ -1,11 +1,15 @@
 """What all the output formats share."""
 
+import io
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, BinaryIO, ClassVar
 
 from gnnrr.law.roles import ROLE_GUIDE, ROLES
+from gnnrr.readers.errors import UsageError
+from gnnrr.results.filtering import kept_roles, sentence_numbers
 from gnnrr.results.types import Result, ResultSentence
 
 # Below this the model thinks a role more likely wrong than right.
@@ -14,32 +18,31 @@ DOUBTFUL = 0.5
 Numbered = tuple[int, ResultSentence]  # with its place in the whole judgment, from 1
 
 
+def chosen_roles(wanted: Sequence[str] | None, known: Sequence[str]) -> list[str] | None:
+    """Return those of `--roles`, in any case, as the label set spells and orders them."""
+    spelling = {role.casefold() for role in known}
+    if unknown := [role for role in wanted or () if role.casefold() not in spelling]:
+        raise UsageError(f"--roles: unknown role {unknown[0]!r}; the roles are {', '.join(known)}")
+    return [role for role in known if role.casefold() in {one.casefold() for one in wanted or ()}] or None
+
+
 @dataclass(frozen=True)
 class View:
-    """What to show of each result."""
+    """How to show each result."""
 
     roles: Sequence[str] = ROLES  # the model's label set
-    keep: Sequence[str] | None = None  # --roles
     scores: bool = False  # --scores
     terminal_width: int | None = None  # None for a file or a pipe
     colour: bool = False
 
     def of(self, result: Result) -> "View":
-        """For a stored result, which may have roles of its own, or have lost some to `--roles`."""
+        """Return the view for a stored result, which may have roles of its own."""
         found = [*result.get("role_set", ()), *(row["role"] for row in result.get("sentences", ()))]
-        stored = result.get("options", {}).get("roles")
-        keep = self.keep if stored is None else list(filter(self.shows, stored))
-        return replace(self, roles=list(dict.fromkeys([*self.roles, *found])), keep=keep)
-
-    def shows(self, role: str) -> bool:
-        return self.keep is None or role in self.keep
-
-    def sentences(self, result: Result) -> list[Numbered]:
-        return [(number, row) for number, row in enumerate(result["sentences"], 1) if self.shows(row["role"])]
+        return replace(self, roles=list(dict.fromkeys([*self.roles, *found])))
 
     def title(self, role: str) -> str:
         """Our roles in plain words. In a label set of the user's, each goes by the name they gave it."""
-        return ROLE_GUIDE[role][0] if self.is_ours else role
+        return ROLE_GUIDE[role][0] if self.is_ours and role in ROLE_GUIDE else role
 
     @property
     def is_ours(self) -> bool:
@@ -47,10 +50,11 @@ class View:
 
 
 class Writer:
-    """A file is `opening()`, then `document()` for each result in turn, then `closing()`."""
+    """A file is `opening()`, each result's `document()` with `separator` between them, and `closing()`."""
 
     extension: ClassVar[str]
-    is_titled: ClassVar[bool] = False  # whether the opening names the judgment, when there is only one
+    separator: ClassVar[str] = ""
+    is_titled: ClassVar[bool] = False  # whether the file names its judgment, when there is only one
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -65,16 +69,64 @@ class Writer:
     def closing(self) -> str:
         return ""
 
-    def whole(self, result: Result) -> str:
-        """A file of one judgment."""
-        return self.opening(title_of(result)) + self.document(result, 1) + self.closing()
+    def renumbered(self, document: str, number: int) -> str:
+        """Return what `document()` would have given for this other place."""
+        return document
+
+    @property
+    def layout(self) -> str:
+        """Documents of one format can share a file only if their writers' layouts are the same."""
+        return ""
+
+    def write(self, stream: BinaryIO, documents: Iterable[str], title: str | None = None) -> None:
+        stream.write(encoded(self.opening(title)))
+        for index, document in enumerate(documents):
+            stream.write(encoded(self.separator + document if index else document))
+            stream.flush()
+        stream.write(encoded(self.closing()))
 
     def file(self, result: Result) -> bytes:
-        return self.whole(result).encode(errors="backslashreplace")
+        """Return a file of one judgment."""
+        stream = io.BytesIO()
+        self.write(stream, [self.document(result, 1)], title_of(result))
+        return stream.getvalue()
+
+    def whole(self, result: Result) -> str:
+        return self.file(result).decode()
+
+
+class BinaryWriter(Writer):
+    """Its `write` packs the documents into a file that is of no use until it is complete."""
+
+    def unpack(self, path: Path) -> Iterator[str]:
+        """Yield the documents of a file that `write` made."""
+        raise NotImplementedError
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def numbered(result: Result) -> list[Numbered]:
+    return list(zip(sentence_numbers(result), result["sentences"], strict=True))
+
+
+def filter_note(result: Result, view: View | None = None) -> str:
+    """Say what a filtered result holds, or nothing of a whole one. With a `view`, the roles are in plain words."""
+    if (roles := kept_roles(result)) is None:
+        return ""
+    count = len(result["sentences"])
+    total = f" of {result['kept']['of']}" if "kept" in result else ""
+    named = ", ".join(map(view.title, roles) if view else roles) or "roles that it was stored without"
+    return f"Only {named}: {count}{total} sentence{'' if count == 1 and not total else 's'}."
+
+
+def id_text(id: object) -> str:
+    return "judgment" if id is None else str(id)
 
 
 def name_of(result: Result) -> str:
-    return "judgment" if result["id"] is None else str(result["id"])
+    return id_text(result["id"])
 
 
 def title_of(result: Result) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result, ResultSentence
 from gnnrr.writers.base import Writer, pages_of
 from gnnrr.writers.data import to_json
@@ -17,7 +18,7 @@ _Piece = tuple[int, int, int, ResultSentence]  # its start, end and number of wo
 def _pieces(result: Result, max_words: int) -> Iterator[_Piece]:
     """Each sentence, cut between words if it is too long. Sentences that were given may overlap or leave gaps."""
     text, rows, reached = result["text"], sorted(result["sentences"], key=lambda row: row["start"]), 0
-    whole = "roles" not in result.get("options", {})  # or else the gaps were asked for
+    whole = kept_roles(result) is None  # or else the gaps were asked for
     for index, row in enumerate(rows):
         start = reached if whole else max(reached, row["start"])
         end = len(text) if whole and index == len(rows) - 1 else row["end"]
@@ -57,6 +58,7 @@ def chunks(result: Result, max_words: int = MAX_WORDS) -> list[dict[str, Any]]:
             "paragraphs": list(dict.fromkeys(row["paragraph"] for *_, row in run if row["paragraph"])),
             "pages": sorted({page for *_, row in run for page in pages_of(row, result)}),
             "quoted": run[0][3]["quoted"],
+            **({"only_roles": roles} if (roles := kept_roles(result)) else {}),
         }
         for run in runs
     ]
@@ -66,4 +68,4 @@ class ChunksWriter(Writer):
     extension = "jsonl"
 
     def document(self, result: Result, number: int) -> str:
-        return "".join(to_json(chunk) + "\n" for chunk in chunks(result) if self.view.shows(chunk["role"]))
+        return "".join(to_json(chunk) + "\n" for chunk in chunks(result))

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from gnnrr.results.types import RESULT_VERSION, Result, ResultSentence
-from gnnrr.writers.base import Writer, has_scores, messages_of, place_of
+from gnnrr.writers.base import Writer, messages_of, place_of
 
 # JSON lets these stand, but terminals obey them, and some readers take them for line ends.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,39 +18,18 @@ def to_json(value: Any) -> str:
 class JsonLinesWriter(Writer):
     extension = "jsonl"
 
-    def options(self) -> dict[str, Any]:
-        """Those that change a line. The line records them, so that `--resume` needs nothing but the file."""
-        options = {"roles": self.view.keep and list(self.view.keep), "scores": self.view.scores}
-        return {name: value for name, value in options.items() if value}
-
-    def shown(self, result: Result) -> Result:
-        """As the line has it."""
-        if "error" in result:
-            return result
-        sentences: Any = [
-            {name: value for name, value in row.items() if name != "scores" or self.view.scores}
-            for _, row in self.view.sentences(result)
-        ]
-        segments = [segment for segment in result["segments"] if self.view.shows(segment["role"])]
-        keep = list(self.view.of(result).keep or ())
-        scored = self.view.scores and has_scores(result)
-        result = result | {"sentences": sentences, "segments": segments}
-        result.pop("options", None)
-        if options := {name: value for name, value in {"roles": keep, "scores": scored}.items() if value}:
-            result["options"] = options
-        return result
-
     def document(self, result: Result, number: int) -> str:
-        return to_json(self.shown(result)) + "\n"
+        return to_json(result) + "\n"
 
 
 class LabelStudioWriter(Writer):
     """The roles are predictions, not annotations: Label Studio offers them to be corrected."""
 
     extension = "json"
+    separator = ",\n"
 
     def opening(self, title: str | None = None) -> str:
-        return "["
+        return "[\n"
 
     def _region(self, row: ResultSentence, number: int) -> dict[str, Any]:
         meta: dict[str, Any] = {name: row.get(name) for name in ("page", "paragraph", "quoted")}
@@ -78,7 +57,7 @@ class LabelStudioWriter(Writer):
             regions = [self._region(row, index) for index, row in enumerate(result["sentences"], 1)]
             score = round(sum(region["score"] for region in regions) / max(len(regions), 1), 6)
             task["predictions"] = [{"model_version": result["model"], "score": score, "result": regions}]
-        return (",\n" if number > 1 else "\n") + to_json(task)
+        return to_json(task)
 
     def closing(self) -> str:
         return "\n]\n"

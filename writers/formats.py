@@ -19,6 +19,7 @@ _FORMATS = {
     "sqlite": ("data", "JsonLinesWriter", ".db .sqlite .sqlite3"),  # a store holds the lines of JSONL
 }
 BINARY_FORMATS = ("docx", "parquet", "sqlite")
+FOR_PEOPLE = ("text", "html", "brief", "docx")
 
 
 class _Writers(Mapping[str, type[Writer]]):

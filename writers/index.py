@@ -1,13 +1,12 @@
 """The index of an output folder: each judgment's case, outcome and first holding, and what could not be read."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from pathlib import Path
+from pathlib import PurePath
 from typing import TypedDict
 from urllib.parse import quote
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import messages_of, name_of, outcome_of
+from gnnrr.writers.base import filter_note, messages_of, name_of, outcome_of
 from gnnrr.writers.escaping import for_markdown
 from gnnrr.writers.spreadsheet import BYTE_ORDER_MARK, csv_lines
 
@@ -15,10 +14,11 @@ _CASE = ("title", "court", "date", "citation")
 _LONGEST = 300  # characters of a holding or a decision
 
 
-class Entry(TypedDict):
+class Row(TypedDict):
+    """It is kept in the folder's record, so it names no path outside the input."""
+
     id: str
     source: str | None
-    sha256: str | None
     file: str | None  # None for one that failed or was skipped
     case: dict[str, str | None]
     sentences: int | None
@@ -29,7 +29,7 @@ class Entry(TypedDict):
     note: str
 
 
-Entries = Callable[[], Iterator[Entry]]
+Rows = Callable[[], Iterator[Row]]
 
 
 def _short(text: str) -> str:
@@ -37,14 +37,25 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST else (text[:_LONGEST].rpartition(" ")[0] or text[:_LONGEST]) + " …"
 
 
-def entry_of(result: Result, file: str | None) -> Entry:
+def _source_within_input(result: Result) -> str | None:
+    """Return the source as it was typed if that is below the working folder, and else only its own name."""
+    if not (source := result["source"]):
+        return None
+    path = PurePath(source)
+    if not (path.anchor or ".." in path.parts):
+        return source
+    return name_of(result) if path.as_posix().endswith(f"/{name_of(result)}") else path.name
+
+
+def row_of(result: Result, file: str | None) -> Row:
     from gnnrr.writers.brief.choosing import holding_of, judgment_rows
 
     rows = [] if "error" in result else judgment_rows(result)
+    source = _source_within_input(result)
+    notes = [message.replace(result["source"] or "", source or "") for message in messages_of(result)]
     return {
         "id": name_of(result),
-        "source": result["source"],
-        "sha256": result.get("sha256"),
+        "source": source,
         "file": file,
         "case": {name: result.get("case", {}).get(name) for name in _CASE},  # type: ignore[misc]
         "sentences": len(result.get("sentences", ())) or None,
@@ -52,62 +63,48 @@ def entry_of(result: Result, file: str | None) -> Entry:
         "holding": _short(next((row["text"] for _, row in holding_of(result, rows)), "")),
         "decision": _short(" ".join(row["text"] for _, row in rows if row["role"] == "RPC" and not row["quoted"])),
         "problem": result["error"]["code"] if "error" in result else None,
-        "note": "; ".join(messages_of(result)),
+        "note": "; ".join(filter(None, [*notes, filter_note(result)])),
     }
 
 
-def _outcome(entry: Entry) -> str:
-    return (entry["outcome"] or "").replace("_", " ").capitalize()
+def _outcome(row: Row) -> str:
+    return (row["outcome"] or "").replace("_", " ").capitalize()
 
 
 class CsvIndex:
     name = "index.csv"
-    marks: tuple[str, ...] = (f"{BYTE_ORDER_MARK}id,source,file,title,court,date,citation,sentences,decision,note",)
 
-    def is_ours(self, path: Path) -> bool:
-        """Every release's index has these marks near its start."""
-        with suppress(OSError), path.open("rb") as stream:
-            start = stream.read(1024)
-            return all(mark.encode() in start for mark in self.marks)
-        return False
-
-    def write(self, entries: Entries) -> Iterator[str]:
+    def write(self, rows: Rows) -> Iterator[str]:
         rest = ("sentences", "decision", "note", "outcome", "holding")
         yield BYTE_ORDER_MARK + csv_lines([["id", "source", "file", *_CASE, *rest]])
-        for entry in entries():
-            yield csv_lines(
-                [[entry["id"], entry["source"], entry["file"], *entry["case"].values(), *map(entry.get, rest)]]
-            )
+        for row in rows():
+            yield csv_lines([[row["id"], row["source"], row["file"], *row["case"].values(), *map(row.get, rest)]])
 
 
 class HtmlIndex(CsvIndex):
     name = "index.html"
-    marks = ("content=\"default-src 'none'; style-src 'unsafe-inline'", "<title>Judgments</title>\n<style>")
 
-    def write(self, entries: Entries) -> Iterator[str]:
+    def write(self, rows: Rows) -> Iterator[str]:
         from gnnrr.writers.pages import head, template
 
         yield template("head.html").render(head("index"), title="Judgments", filters=0, skip="Skip to the list")
         yield from template("index.html").generate(
-            read=(
-                entry | {"link": quote(entry["file"]), "said": _outcome(entry)} for entry in entries() if entry["file"]
-            ),
-            unread=(entry for entry in entries() if not entry["file"]),
-            read_count=sum(bool(entry["file"]) for entry in entries()),
-            unread_count=sum(not entry["file"] for entry in entries()),
+            read=(row | {"link": quote(row["file"]), "said": _outcome(row)} for row in rows() if row["file"]),
+            unread=(row for row in rows() if not row["file"]),
+            read_count=sum(bool(row["file"]) for row in rows()),
+            unread_count=sum(not row["file"] for row in rows()),
         )
 
 
 class MarkdownIndex(CsvIndex):
     name = "index.md"
-    marks = ("# Judgments\n\n| Judgment | Case | ",)
 
-    def write(self, entries: Entries) -> Iterator[str]:
-        yield f"{self.marks[0]}Outcome | Holding | Notes |\n|---|---|---|---|---|\n"
-        for entry in entries():
-            name, case = for_markdown(entry["id"]), " · ".join(filter(None, entry["case"].values()))
-            cells = map(for_markdown, (case, _outcome(entry), entry["holding"], entry["note"]))
-            link = f"[{name}]({quote(entry['file'])})" if entry["file"] else name
+    def write(self, rows: Rows) -> Iterator[str]:
+        yield "# Judgments\n\n| Judgment | Case | Outcome | Holding | Notes |\n|---|---|---|---|---|\n"
+        for row in rows():
+            name, case = for_markdown(row["id"]), " · ".join(filter(None, row["case"].values()))
+            cells = map(for_markdown, (case, _outcome(row), row["holding"], row["note"]))
+            link = f"[{name}]({quote(row['file'])})" if row["file"] else name
             yield f"| {' | '.join([link, *cells])} |\n"
 
 

@@ -1,5 +1,6 @@
 """A judgment's page: the answer, the authorities, a map, a legend that filters, and the text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.results.types import Result
 from gnnrr.writers.authorities import Authority, current, find_precedents, find_provisions
-from gnnrr.writers.base import DOUBTFUL, View, Writer, messages_of, place_of, title_of
+from gnnrr.writers.base import DOUBTFUL, View, Writer, filter_note, messages_of, place_of, title_of
 from gnnrr.writers.brief.outline import answer_sections, by_treatment, case_facts
 from gnnrr.writers.pages import head, template
 from gnnrr.writers.passages import KEY_ROLES, Passages
@@ -42,7 +43,7 @@ def _look(role: str, view: View, quoted: bool = False) -> dict[str, str]:
 
 
 def _legend(result: Result, view: View) -> Iterator[dict[str, Any]]:
-    counts = Counter(row["role"] for _, row in view.sentences(result))
+    counts = Counter(row["role"] for row in result["sentences"])
     for role in filter(counts.get, view.roles):
         meaning = ROLE_GUIDE[role][1] if view.is_ours else ""
         yield _look(role, view) | {"name": role, "title": view.title(role), "count": counts[role], "meaning": meaning}
@@ -78,10 +79,9 @@ def _cited(authorities: Sequence[Authority]) -> list[tuple[str, bool, list[tuple
 
 
 def _holds(result: Result, view: View) -> dict[str, Any]:
-    shown, total = len(view.sentences(result)), len(result["sentences"])
-    count = f"{shown} of {total}" if shown < total else str(total)
-    only = f"Only {', '.join(map(view.title, view.keep))}: " if view.keep else ""
-    return {"total": total, "holds": f"{only}{count} sentence{'' if total == 1 else 's'}."}
+    count = len(result["sentences"])
+    total = result["kept"]["of"] if "kept" in result else count
+    return {"total": total, "holds": filter_note(result, view) or f"{count} sentence{'' if count == 1 else 's'}."}
 
 
 class HtmlWriter(Writer):
@@ -103,14 +103,23 @@ class HtmlWriter(Writer):
         }
         if "error" not in result:
             result, view = current(result), self.view.of(result)
-            treated = by_treatment(find_precedents(result, view))
+            treated = by_treatment(find_precedents(result))
             values |= _holds(result, view) | {
                 "answer": answer_sections(result, view),
-                "provisions": _cited(sorted(find_provisions(result, view), key=lambda item: -len(item.citing))),
+                "provisions": _cited(sorted(find_provisions(result), key=lambda item: -len(item.citing))),
                 "precedents": {title: _cited(own) for title, own in treated.items()},
                 "legend": list(_legend(result, view)),
                 "passages": list(_passages(result, view)),
                 "footnotes": result.get("footnotes"),
             }
+        return self.renumbered(template("judgment.html").render(values), number)
+
+    def renumbered(self, document: str, number: int) -> str:
+        """Make its ids and landmarks unique. A judgment's own quotation marks are escaped, so they never match."""
         text_id = "text" if number == 1 else f"d{number}text"
-        return template("judgment.html").render(values, number=number, prefix=f"d{number}", text_id=text_id)
+        document = re.sub(r'( id="| href="#)(?:d\d+)?text"', rf'\1{text_id}"', document)
+        document = re.sub(r'( id="| href="#)d\d+', rf"\1d{number}", document)
+        for label, numbered in (("Map of the judgment", f" {number}"), ("Roles to show", f" in judgment {number}")):
+            new_label = label if number == 1 else label + numbered
+            document = re.sub(rf'aria-label="{label}[ \w]*"', f'aria-label="{new_label}"', document)
+        return document

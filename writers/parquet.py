@@ -1,48 +1,40 @@
 """Write results as Parquet, a group of rows at a time."""
 
-import io
-from typing import Any, BinaryIO
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
 
-from gnnrr.readers.parquet_results import schema, to_row
-from gnnrr.results.types import Result
-from gnnrr.writers.base import View, Writer
+from gnnrr.readers.parquet_results import from_row, schema, to_row
+from gnnrr.readers.tables import parquet_rows
+from gnnrr.writers.base import BinaryWriter
 from gnnrr.writers.data import JsonLinesWriter
 
-_GROUP_CHARACTERS = 4_000_000
+_GROUP_CHARACTERS = 16_000_000  # of JSON
 
 
-class ParquetRows:
-    """A Parquet file that is being written. It can be read only once it is closed."""
+class ParquetWriter(JsonLinesWriter, BinaryWriter):
+    """A document is a result's line of JSON."""
 
-    def __init__(self, stream: BinaryIO, view: View) -> None:
-        import pyarrow.parquet
-
-        self.file = pyarrow.parquet.ParquetWriter(stream, schema(), compression="zstd")
-        self.lines, self.rows, self.size = JsonLinesWriter(view), list[dict[str, Any]](), 0
-
-    def write(self, result: Result) -> None:
-        self.rows.append(to_row(self.lines.shown(result)))
-        self.size += 2000 + len(result.get("text", ""))
-        if self.size >= _GROUP_CHARACTERS:
-            self._flush()
-
-    def _flush(self) -> None:
-        import pyarrow
-
-        if self.rows:
-            self.file.write_table(pyarrow.Table.from_pylist(self.rows, schema()))
-        self.rows, self.size = [], 0
-
-    def close(self) -> None:
-        self._flush()
-        self.file.close()
-
-
-class ParquetWriter(Writer):
     extension = "parquet"
 
-    def file(self, result: Result) -> bytes:
-        rows = ParquetRows(stream := io.BytesIO(), self.view)
-        rows.write(result)
-        rows.close()
-        return stream.getvalue()
+    def write(self, stream: BinaryIO, documents: Iterable[str], title: str | None = None) -> None:
+        import pyarrow.parquet
+
+        with pyarrow.parquet.ParquetWriter(stream, schema(), compression="zstd") as file:
+            rows = []
+            size = 0
+            for document in documents:
+                rows.append(to_row(json.loads(document)))
+                size += len(document)
+                if size >= _GROUP_CHARACTERS:
+                    file.write_table(pyarrow.Table.from_pylist(rows, schema()))
+                    rows.clear()
+                    size = 0
+            if rows:
+                file.write_table(pyarrow.Table.from_pylist(rows, schema()))
+
+    def unpack(self, path: Path) -> Iterator[str]:
+        with path.open("rb") as stream:
+            for number, row in parquet_rows(stream):
+                yield self.document(from_row(row), number)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from gnnrr.results.filtering import sentence_numbers
 from gnnrr.results.types import Entity, Result, ResultSentence
-from gnnrr.writers.base import DOUBTFUL, Numbered, View, page_label, pages_of
+from gnnrr.writers.base import DOUBTFUL, Numbered, View, numbered, page_label, pages_of
 
 KEY_ROLES = ("ISSUE", "RATIO", "RPC")
 _AUTHORITIES = ("PROVISION", "STATUTE", "PRECEDENT")
@@ -48,9 +49,12 @@ class Passages:
         self.result, self.view = result, view
         self.notes: dict[int, list[tuple[int, str]]] = {}
         ends = [row["end"] for row in result["sentences"]]
+        numbers = dict(enumerate(sentence_numbers(result)))
         for index, note in enumerate(result.get("footnotes", ())):
             if note["anchor"] is not None:
-                self.notes.setdefault(bisect_left(ends, note["anchor"]) + 1, []).append((index, note["marker"]))
+                self.notes.setdefault(numbers.get(bisect_left(ends, note["anchor"]), 0), []).append(
+                    (index, note["marker"])
+                )
 
     def runs(self) -> Iterator[list[Numbered]]:
         """Neighbours with one role. A quoted ruling stands apart, so that it cannot pass for this court's."""
@@ -59,7 +63,7 @@ class Passages:
             place, (number, row) = item
             return row["role"], row["quoted"] and row["role"] in KEY_ROLES, number - place
 
-        return ([item for _, item in run] for _, run in groupby(enumerate(self.view.sentences(self.result)), kind))
+        return ([item for _, item in run] for _, run in groupby(enumerate(numbered(self.result)), kind))
 
     def _pieces(self, row: ResultSentence) -> Iterator[Piece]:
         entities, starts = self.result["entities"], self.result.get("page_starts") or ()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.writers.base import Writer, messages_of, name_of
+from gnnrr.writers.base import Writer, filter_note, messages_of, name_of, numbered
 from gnnrr.writers.escaping import for_spreadsheet, printable
 
 BYTE_ORDER_MARK = "\ufeff"
@@ -39,9 +39,21 @@ class CsvWriter(Writer):
     def opening(self, title: str | None = None) -> str:
         return BYTE_ORDER_MARK + csv_lines([self.columns])
 
+    @property
+    def layout(self) -> str:
+        return " ".join(self.columns[len(_COLUMNS.split()) :])
+
+    def renumbered(self, document: str, number: int) -> str:
+        csv.field_size_limit(max(csv.field_size_limit(), len(document)))
+        place = self.columns.index("document")
+        rows = csv.reader(io.StringIO(document, newline=""))
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows([*row[:place], number, *row[place + 1 :]] for row in rows)
+        return buffer.getvalue()
+
     def _rows(self, result: Result) -> Iterator[dict[str, Any]]:
         starts = [entity["start"] for entity in result.get("entities", ())]
-        for number, row in [] if "error" in result else self.view.sentences(result):
+        for number, row in [] if "error" in result else numbered(result):
             cells = row | {"sentence": number, "sentence_id": row.get("id"), "quoted": str(row["quoted"]).lower()}
             cells |= {f"score_{role}": chance for role, chance in row.get("scores", {}).items()}
             first, last = (bisect_left(starts, row[side]) for side in ("start", "end"))
@@ -57,7 +69,7 @@ class CsvWriter(Writer):
 
     def document(self, result: Result, number: int) -> str:
         rows = list(self._rows(result)) or [{}]
-        rows[0]["note"] = "; ".join(messages_of(result))
+        rows[0]["note"] = "; ".join(filter(None, [*messages_of(result), filter_note(result)]))
         shared = {
             "id": name_of(result),
             "source": result["source"],

@@ -3,7 +3,7 @@
 import textwrap
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import DOUBTFUL, Writer, case_line, messages_of, name_of, outcome_of, place_of
+from gnnrr.writers.base import DOUBTFUL, Writer, case_line, filter_note, messages_of, name_of, outcome_of, place_of
 from gnnrr.writers.escaping import for_terminal
 
 _COLOURS = {
@@ -25,19 +25,20 @@ _COLOURS = {
 
 class TextWriter(Writer):
     extension = "txt"
+    separator = "\n"
 
     def _paint(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self.view.colour else text
 
     def document(self, result: Result, number: int) -> str:
         view, failed = self.view, "error" in result
-        lines = [""] if number > 1 else []
-        lines.append(self._paint(f"== {for_terminal(name_of(result))}", "1"))
+        lines = [self._paint(f"== {for_terminal(name_of(result))}", "1")]
         lines += filter(None, [for_terminal(case_line(result))])
         if outcome := outcome_of(result):
             lines.append(f"outcome: {for_terminal(outcome).replace('_', ' ')}")
         lines += [f"{'error' if failed else 'warning'}: {for_terminal(message)}" for message in messages_of(result)]
-        rows = [] if failed else [row for _, row in view.sentences(result)]
+        lines += filter(None, [for_terminal(filter_note(result))])
+        rows = result.get("sentences", [])
         role_width = max((len(for_terminal(row["role"])) for row in rows), default=0)
         place_width = max((len(place_of(row)) for row in rows), default=0)
         for row in rows:
@@ -53,6 +54,6 @@ class TextWriter(Writer):
                 text = ("\n" + " " * indent).join(textwrap.wrap(text, max(view.terminal_width - indent, 30)))
             colour = _COLOURS.get(row["role"]) or str(31 + sum(row["role"].encode(errors="replace")) % 6)
             lines.append(self._paint(role, colour) + self._paint(margin, "2") + text)
-        for note in [] if failed or view.keep else result["footnotes"]:
+        for note in result.get("footnotes", ()):
             lines.append(for_terminal(f"footnote {note['marker']}: {note['text']}"))
         return "\n".join(lines) + "\n"

@@ -149,7 +149,7 @@ def test_resume_goes_by_content_and_drops_a_torn_line(label_cli, cases, tmp_path
     assert labelled == ["000.txt", "001.txt", "004.txt"]
     label_cli(cases, "-o", fresh)
     assert tree(out) == tree(fresh)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["cases", "fresh.jsonl", "out.jsonl"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["cases", "fresh.jsonl", "out.jsonl"]
 
 
 @pytest.mark.parametrize("options", [["--scores"], ["--roles", "FAC"], ["--precision", "bf16"]])
@@ -157,7 +157,7 @@ def test_resume_goes_by_model_and_options(label_cli, cases, tmp_path, labelled, 
     counts = []
     for extra in ([], options, options, []):
         labelled.clear()
-        label_cli(cases, "-o", tmp_path / "out.jsonl", "--resume", *extra)
+        label_cli(cases, "-o", tmp_path / "out.jsonl", "--resume", "--force", *extra)
         counts.append(len(labelled))
     assert counts == [5, 5, 0, 5]
 
@@ -256,7 +256,9 @@ def test_a_folder_keeps_others_files_and_earlier_runs(label_cli, cases, tmp_path
 
 def test_a_folder_of_the_first_release_keeps_its_judgments(label_cli, cases, tmp_path):
     out = shutil.copytree(FIXTURES / "v1" / "folder", tmp_path / "out")
-    label_cli(cases / "000.txt", "-o", f"{out}/", "--format", "brief")
+    command = [cases / "000.txt", "-o", f"{out}/", "--format", "brief"]
+    assert "--force once" in label_cli(*command).refusal()
+    label_cli(*command, "--force")
     listed = re.findall(r"\]\((.*?)\) \|", (out / "index.md").read_text())
     assert listed == [*(f"case-{number}.md" for number in range(2)), "000.txt.md"]
 

@@ -43,4 +43,13 @@ def test_its_results_are_the_commands_though_a_worker_is_killed(cli, model_dir, 
     assert (job.returncode, "labelled 81 of 83" in (tmp_path / "log").read_text()) == (1, True)
     expected = read_jsonl(cli("label", *arguments, "--format", "jsonl").out)
     assert sorted(gnnrr.read_results("out"), key=lambda r: r["id"]) == sorted(expected, key=lambda r: r["id"])
-    assert cli("cluster", *arguments, "-o", "out").status == 2
+
+    (tmp_path / "in" / "torn.pdf").write_text("Mended.")
+    (tmp_path / "in" / "torn.pdf").rename(tmp_path / "in" / "b.txt")
+    (tmp_path / "in" / "a.pdf").rename(tmp_path / "in" / "renamed.pdf")
+    assert subprocess.run([*command[:-1], "1", "--resume"], capture_output=True).returncode == 1
+    expected = read_jsonl(cli("label", *arguments, "--format", "jsonl").out)
+    assert sorted(gnnrr.read_results("out"), key=lambda r: r["id"]) == sorted(expected, key=lambda r: r["id"])
+    assert cli("remove", "out", "b.txt").status == 0
+    assert len(list(gnnrr.read_results("out"))) == len(expected) - 1
+    assert "--force once" in cli("cluster", "corpus.parquet", "-o", "in").err

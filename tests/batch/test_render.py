@@ -89,9 +89,8 @@ def test_parquet_has_one_schema_that_other_programs_open(label_cli, inputs, tmp_
 
 def test_a_store_replaces_a_judgment_and_its_words(cli, tmp_path):
     def add(*results):
-        assert (
-            cli("render", "-", "-o", tmp_path / "a.db", stdin="\n".join(map(json.dumps, results)).encode()).status == 0
-        )
+        (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, results)))
+        assert cli("render", tmp_path / "a.jsonl", "-o", tmp_path / "a.db").status == 0
 
     add(answered_result(), made_result(("Heard.", "NONE"), id="b", sha256="b"))
     add(made_result(("Withdrawn.", "RPC"), sha256="new"))

@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 
 import gnnrr
 from gnnrr.hub.demo import MAX_CHARACTERS, Demo
+from gnnrr.hub.retention import forget
 from gnnrr.law.roles import ROLE_GUIDE
 from support import JUDGMENT
 from support.browsing import PHONE, fits, serious_faults
@@ -219,3 +220,27 @@ def test_limits_and_empty_input_get_plain_words(label):
     content = base64.b64encode(Pdf().scan().bytes()).decode()
     message = demo.label_upload({"name": "a.pdf", "size": 9, "count": 1, "content": content})["error"]["message"]
     assert "this demo cannot read scanned pages" in message and "--" not in message
+
+
+def test_nothing_of_a_judgment_outlives_its_hour(label, browser):
+    app = Demo(label).build()
+    _, url, _ = app.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, ssr_mode=False)
+    try:
+        page = browser.new_page()
+        page.route("**/*", lambda route: route.continue_() if route.request.url.startswith(url) else route.abort())
+        page.goto(url)
+        page.get_by_label("Or paste the judgment").fill("The Zorvale mill was shut.")
+        page.get_by_role("button", name="Label the text").click()
+        expect(page.locator("#whose h2")).to_be_visible()
+
+        def held():
+            return repr([(one.config_values, one.state_data) for one in app.state_holder.session_data.values()])
+
+        forget(app)
+        assert "Zorvale" in held()  # the result, which can still be filtered
+        page.locator("#roles input").first.check()
+        expect(page.frame_locator("#judgment iframe").locator(".holds")).to_contain_text("Only")
+        forget(app, idle_seconds=0)
+        assert "Zorvale" not in held()
+    finally:
+        app.close()

@@ -15,6 +15,9 @@ from safetensors.torch import load_file
 from transformers import AutoModel, BertConfig, DistilBertConfig, RobertaConfig
 
 import gnnrr
+from gnnrr.batch.destination import Destination
+from gnnrr.batch.identity import Identity
+from gnnrr.batch.shares import Shares
 from gnnrr.network import steps
 from gnnrr.runtime import int8, labeller
 from gnnrr.runtime.checkpoints import load_checkpoint
@@ -190,12 +193,14 @@ def test_two_processes_label_a_folder_as_one_does_and_resume(cli, model_dir, tmp
     lines = (tmp_path / "one.jsonl").read_bytes().splitlines(keepends=True)
     # What a killed run left: one result in the output, and one and a torn line in a part.
     (tmp_path / "two.jsonl").write_bytes(lines[0])
-    (tmp_path / ".two.jsonl.part1").write_bytes(lines[1] + lines[3][:99])
+    Shares(Destination.parse(str(tmp_path / "two.jsonl"), None)).add(1, Identity("1.txt"), json.loads(lines[1]))
+    with (tmp_path / ".two.jsonl.share1").open("ab") as journal:
+        journal.write(lines[3][:99])
     log = launch_two("-m", "gnnrr", *arguments, tmp_path / "two.jsonl")
     assert "process 0 labelled 4 judgments" in log
     assert "process 1 labelled 3 judgments" in log
     assert read_jsonl((tmp_path / "two.jsonl").read_text()) == read_jsonl((tmp_path / "one.jsonl").read_text())
-    assert not list(tmp_path.glob(".*"))
+    assert {file.suffix for file in tmp_path.glob(".*")} == {".record"}
 
 
 def test_two_processes_train_as_one_does_with_the_same_batch(train, encoder_dir, tmp_path):

@@ -7,13 +7,15 @@ import docx
 import pytest
 from markdown_it import MarkdownIt
 
+from gnnrr.results.filtering import keep_roles
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import WRITERS
 from support.results import HOSTILE, answered_result, made_result
 
 
-def brief(*rows, **view):
-    return WRITERS["brief"](View(**view)).whole(made_result(*rows))
+def brief(*rows, keep=None, **view):
+    result = made_result(*rows)
+    return WRITERS["brief"](View(**view)).whole(keep_roles(result, keep) if keep else result)
 
 
 def sections(text):

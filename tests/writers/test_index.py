@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from gnnrr.writers.index import HtmlIndex, entry_of
+from gnnrr.writers.index import HtmlIndex, row_of
 from support.browsing import DESKTOP, PHONE, fits, serious_faults
 from support.results import HOSTILE, answered_result
 
@@ -58,7 +58,7 @@ def test_it_lists_what_was_skipped_or_failed_even_if_that_is_all(opened, label_c
 
 
 def test_5000_rows(opened, tmp_path):
-    entry = entry_of(answered_result(), "a.html")
+    entry = row_of(answered_result(), "a.html")
     entries = [entry | {"case": entry["case"] | {"title": f"Party{number} v. State"}} for number in range(5000)]
     (tmp_path / "index.html").write_text("".join(HtmlIndex().write(lambda: iter(entries))), encoding="utf-8")
     page = opened(tmp_path / "index.html")

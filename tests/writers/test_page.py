@@ -4,6 +4,7 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
+from gnnrr.results.filtering import keep_roles
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import WRITERS
 from support.browsing import DESKTOP, PHONE, fits, serious_faults
@@ -15,7 +16,7 @@ RESULT = answered_result(80, footnotes=[{"marker": "1", "text": "A note.", "page
 @pytest.fixture
 def show(opened, tmp_path):
     def show(result=RESULT, keep=None, **options):
-        (tmp_path / "a.html").write_bytes(WRITERS["html"](View(keep=keep)).file(result))
+        (tmp_path / "a.html").write_bytes(WRITERS["html"](View()).file(keep_roles(result, keep) if keep else result))
         return opened(tmp_path / "a.html", **options)
 
     return show

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from gnnrr.results.filtering import keep_roles
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import BINARY_FORMATS, WRITERS
 from support import EXAMPLE, read_jsonl
@@ -65,8 +66,8 @@ def test_label_studio_tasks_hold_predictions_that_fit_their_text(label_cli, labe
 @pytest.mark.parametrize("name", ["text", "jsonl", "csv", "html", "brief"])
 def test_roles_keeps_only_those_named(name):
     result = made_result(("He was a clerk.", "FAC"), ("Section 3 applies here.", "STA"), ("It is dismissed.", "RPC"))
-    text = WRITERS[name](View(keep=["STA", "RPC"])).whole(result | {"text": ""})
-    assert [words in text for words in ("a clerk", "3 applies", "is dismissed")] == [False, True, True]
+    text = WRITERS[name](View()).whole(keep_roles(result, ["STA", "RPC"]))
+    assert [words in text for words in ("a clerk", "applies here", "is dismissed")] == [False, True, True]
 
 
 def test_the_roles_and_scores_options(label_cli, label):
@@ -100,4 +101,4 @@ def test_the_extension_chooses_the_format(label_cli, tmp_path, name, start):
     (tmp_path / "in.pdf").write_bytes(judgment_pdf())
     assert label_cli(tmp_path / "in.pdf", "-o", tmp_path / "new" / name).status == 0
     assert (tmp_path / "new" / name).read_text(encoding="utf-8").startswith(start)
-    assert [path.name for path in (tmp_path / "new").iterdir()] == [name]
+    assert {path.name for path in (tmp_path / "new").iterdir()} == {name, f".{name}.record"}

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gnnrr.law.operative import disposes
+from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result, ResultSentence
 from gnnrr.text.structure import parts_of
 from gnnrr.writers.authorities import sentence_at
-from gnnrr.writers.base import DOUBTFUL, Numbered
+from gnnrr.writers.base import DOUBTFUL, Numbered, numbered
 
 _ITEM = re.compile(r"\W?\(?(?:[a-z]|[ivx]{1,5})[.)]|\(\d{1,2}\)|\d{1,3}\.\d|•", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:above|aforesaid|aforementioned|foregoing|these) terms\b|\bterms (?:\w+ )?above", re.I)
@@ -42,8 +43,7 @@ def reads_alone(row: ResultSentence) -> bool:
 def judgment_rows(result: Result) -> list[Numbered]:
     """Without a Record of Proceedings, which repeats the order in the registry's words."""
     records = [part for part in parts_of(result["text"]) if not part.is_judgment]
-    numbered = enumerate(result["sentences"], 1)
-    return [item for item in numbered if not any(part.start <= item[1]["start"] < part.end for part in records)]
+    return [item for item in numbered(result) if not any(part.start <= item[1]["start"] < part.end for part in records)]
 
 
 def _leads_in(row: ResultSentence) -> bool:
@@ -132,8 +132,8 @@ def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
 
 def holding_of(result: Result, rows: Sequence[Numbered], limit: int = 5) -> list[Numbered]:
     """The result's own, best first. Where it has none: what the court says that it holds, and its surest ratio."""
-    if result.get("holding"):
-        return [item for held in result["holding"] if (item := sentence_at(result, held["start"]))]
+    if result.get("holding") or kept_roles(result) is not None:
+        return [item for held in result.get("holding", ()) if (item := sentence_at(result, held["start"]))]
     own = [item for item in rows if not item[1]["quoted"] and reads_alone(item[1])]
     holds = [
         item for item in own if item[1]["role"] in ("RATIO", "ANALYSIS", "ISSUE") and _HOLDS.search(item[1]["text"])

@@ -8,6 +8,7 @@ from gnnrr.writers.escaping import for_markdown
 
 class BriefWriter(Writer):
     extension = "md"
+    separator = "\n"
 
     def document(self, result: Result, number: int) -> str:
         brief = outline(result, self.view)
@@ -22,4 +23,4 @@ class BriefWriter(Writer):
                 section.remark and f"*{section.remark}*",
             ]
         blocks.append(brief.footer and f"---\n\n*{brief.footer}*")
-        return ("\n" if number > 1 else "") + "\n\n".join(filter(None, blocks)) + "\n"
+        return "\n\n".join(filter(None, blocks)) + "\n"

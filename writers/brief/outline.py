@@ -3,9 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result
 from gnnrr.writers.authorities import Authority, current, find_precedents, find_provisions, sentence_at
-from gnnrr.writers.base import DOUBTFUL, Numbered, View, case_line, messages_of, name_of, place_of, title_of
+from gnnrr.writers.base import (
+    DOUBTFUL,
+    Numbered,
+    View,
+    case_line,
+    filter_note,
+    messages_of,
+    name_of,
+    numbered,
+    place_of,
+    title_of,
+)
 from gnnrr.writers.brief.choosing import holding_of, issues_of, judgment_rows, opening_of, order_of
 
 OUTCOME_TITLES = {
@@ -71,50 +83,48 @@ def _line(result: Result, item: Numbered, doubts: bool = True) -> Line:
     return Line(row["text"], "; ".join(notes), number)
 
 
-def _lines(result: Result, items: Sequence[Numbered], view: View, doubts: bool = True) -> list[Line]:
-    return [_line(result, item, doubts) for item in items if view.shows(item[1]["role"])]
+def _lines(result: Result, items: Sequence[Numbered], doubts: bool = True) -> list[Line]:
+    return [_line(result, item, doubts) for item in items]
 
 
 def answer_sections(result: Result, view: View) -> list[Section]:
     """The outcome, the holding and the order. `result` is `current`."""
     if not view.is_ours:
         return []
-    rows, sections, everything = judgment_rows(result), [], view.keep is None
+    rows, sections, everything = judgment_rows(result), [], kept_roles(result) is None
     if outcome := result["outcome"]:
-        stating = _lines(result, list(filter(None, [sentence_at(result, outcome["start"])])), view, doubts=False)
+        stating = _lines(result, list(filter(None, [sentence_at(result, outcome["start"])])), doubts=False)
         verdict = OUTCOME_TITLES.get(outcome["label"] or "", "Not certain: read the order")
         sections += [Section("Outcome", stating, verdict)] if stating or everything else []
-    holding = _lines(result, holding_of(result, rows), view, doubts=not result["holding"])
+    holding = _lines(result, holding_of(result, rows), doubts=not result["holding"])
     if holding or everything:
         sections.append(Section("Holding", holding, remark="" if holding else "No holding was found."))
     order = order_of(result, rows)
     if not everything:
         order = sorted(
-            dict([*order, *(i for i in view.sentences(result) if i[1]["role"] == "RPC" and not i[1]["quoted"])]).items()
+            dict([*order, *(i for i in numbered(result) if i[1]["role"] == "RPC" and not i[1]["quoted"])]).items()
         )
-    if (lines := _lines(result, order, view, doubts=False)) or everything:
+    if (lines := _lines(result, order, doubts=False)) or everything:
         sections.append(Section("Decision", lines, remark="" if lines else "No order was found."))
     return sections
 
 
 def _told(result: Result, view: View, role: str, heading: str, limit: int | None) -> Iterator[Section]:
-    own = [item for item in view.sentences(result) if item[1]["role"] == role]
+    own = [item for item in numbered(result) if item[1]["role"] == role]
     if role in _OWN_WORDS and view.is_ours:
         own = [item for item in own if not item[1]["quoted"]]
     if chosen := own if limit is None else opening_of(own, limit):
         more = len(own) - len(chosen)
-        yield Section(
-            heading, _lines(result, chosen, view), remark=f"{more} more of this kind left out." if more else ""
-        )
+        yield Section(heading, _lines(result, chosen), remark=f"{more} more of this kind left out." if more else "")
 
 
 def _role_sections(result: Result, view: View) -> Iterator[Section]:
     """With `--roles`, every sentence of those roles."""
     if not view.is_ours:
         for role in view.roles:
-            yield from _told(result, view, role, role, None if view.keep else _OTHER_LIMIT)
-    elif view.keep is None:
-        issues = _lines(result, issues_of(judgment_rows(result)), view)
+            yield from _told(result, view, role, role, _OTHER_LIMIT if kept_roles(result) is None else None)
+    elif kept_roles(result) is None:
+        issues = _lines(result, issues_of(judgment_rows(result)))
         yield Section("Issues", issues, remark="" if issues else "No issue framed.")
         for role, (heading, limit) in _TOLD.items():
             yield from _told(result, view, role, heading, limit)
@@ -123,8 +133,8 @@ def _role_sections(result: Result, view: View) -> Iterator[Section]:
         for role in dict.fromkeys([*headings, *view.roles]):
             if role != "RPC":
                 yield from _told(result, view, role, headings.get(role) or view.title(role), None)
-        if quoted := [item for item in view.sentences(result) if item[1]["quoted"] and item[1]["role"] in _OWN_WORDS]:
-            yield Section("Quoted, and not this court's own words", _lines(result, quoted, view))
+        if quoted := [item for item in numbered(result) if item[1]["quoted"] and item[1]["role"] in _OWN_WORDS]:
+            yield Section("Quoted, and not this court's own words", _lines(result, quoted))
 
 
 def _cited(result: Result, authority: Authority) -> Line:
@@ -150,14 +160,13 @@ def by_treatment(precedents: Sequence[Authority]) -> dict[str, list[Authority]]:
     return groups if judged or not precedents else {"": list(precedents)}
 
 
-def _authority_sections(result: Result, view: View) -> Iterator[Section]:
-    if provisions := find_provisions(result, view):
+def _authority_sections(result: Result) -> Iterator[Section]:
+    if provisions := find_provisions(result):
         shown = sorted(provisions, key=lambda authority: -len(authority.citing))[:_PROVISIONS]
         remark = f"{len(provisions) - len(shown)} more, cited less often, left out." if provisions[_PROVISIONS:] else ""
         yield Section("Provisions cited", [_cited(result, item) for item in shown], remark=remark)
     groups = {
-        title: [_cited(result, item) for item in own]
-        for title, own in by_treatment(find_precedents(result, view)).items()
+        title: [_cited(result, item) for item in own] for title, own in by_treatment(find_precedents(result)).items()
     }
     if groups:
         yield Section("Precedents cited", groups.pop("", []))
@@ -181,14 +190,14 @@ def outline(result: Result, view: View) -> Outline:
     if "error" in result:
         return Outline(title_of(result), [], problems)
     result, view = current(result), view.of(result)
-    sections = [*answer_sections(result, view), *_role_sections(result, view), *_authority_sections(result, view)]
-    shown, total = (
-        len({line.number for section in sections for line in section.lines} - {None}),
-        len(result["sentences"]),
-    )
-    left_out = "1 is" if total - shown == 1 else f"{total - shown} are"
-    footer = (
-        f"This brief gives {shown} of the judgment's {total} sentences; {left_out} left out. "
-        "A model chose them: check them against the judgment."
-    )
+    sections = [*answer_sections(result, view), *_role_sections(result, view), *_authority_sections(result)]
+    shown = len({line.number for section in sections for line in section.lines} - {None})
+    count = f"This brief gives {shown} of the judgment's sentences; others are left out."
+    if "kept" in result or kept_roles(result) is None:
+        total = result["kept"]["of"] if "kept" in result else len(result["sentences"])
+        left_out = "1 is" if total - shown == 1 else f"{total - shown} are"
+        count = f"This brief gives {shown} of the judgment's {total} sentences; {left_out} left out."
+    footer = f"{count} A model chose them: check them against the judgment."
+    if note := filter_note(result, view):
+        problems.append(("Filtered", note))
     return Outline(title_of(result), case_facts(result), problems, sections, footer)

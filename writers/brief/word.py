@@ -3,14 +3,19 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import Writer
+from gnnrr.writers.base import BinaryWriter
 from gnnrr.writers.brief.outline import Outline, outline
 from gnnrr.writers.escaping import for_terminal
+
+if TYPE_CHECKING:
+    from docx.document import Document
 
 # A zip can hold no earlier time. A fixed one gives the same results the same bytes.
 _NO_TIME = datetime(1980, 1, 1)
@@ -20,8 +25,8 @@ def _plain(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", for_terminal(text))  # XML has no place for those two
 
 
-def _add(document: Any, brief: Outline, new_page: bool) -> None:
-    document.add_heading(_plain(brief.title), 1).paragraph_format.page_break_before = new_page
+def _add(document: "Document", brief: Outline) -> None:
+    document.add_heading(_plain(brief.title), 1)
     for label, value in [*brief.facts, *brief.problems]:
         paragraph = document.add_paragraph(style="No Spacing")
         paragraph.add_run(f"{label}: ", "Strong")
@@ -38,32 +43,61 @@ def _add(document: Any, brief: Outline, new_page: bool) -> None:
         document.add_paragraph().add_run(brief.footer, "Emphasis")
 
 
-class WordWriter(Writer):
-    """A Word file is made whole, so this has `file` and `together`, and no text."""
+def _take_briefs(document: "Document") -> Iterator[str]:
+    """Empty the document, and yield the XML of each brief in it."""
+    from lxml import etree
+
+    briefs: list[list[str]] = []
+    for element in document.element.body[:-1]:  # the last is the page's layout
+        if getattr(element, "style", None) == "Heading1":
+            briefs.append([])
+        briefs[-1].append(etree.tostring(element, encoding="unicode"))
+        document.element.body.remove(element)
+    return (f"<brief>{''.join(elements)}</brief>" for elements in briefs)
+
+
+class WordWriter(BinaryWriter):
+    """A document is the XML of one brief's paragraphs."""
 
     extension = "docx"
+    is_titled = True
 
-    def file(self, result: Result) -> bytes:
-        return self.together([self.outline(result)])
-
-    def outline(self, result: Result) -> Outline:
-        return outline(result, self.view)
-
-    def together(self, briefs: Iterable[Outline]) -> bytes:
+    @cached_property
+    def _scratch(self) -> "Document":
         import docx
-        from docx.shared import Mm
 
-        document, titles = docx.Document(), list[str]()
+        return docx.Document()
+
+    def document(self, result: Result, number: int) -> str:
+        _add(self._scratch, outline(result, self.view))
+        return next(_take_briefs(self._scratch))
+
+    def unpack(self, path: Path) -> Iterator[str]:
+        import docx
+
+        return _take_briefs(docx.Document(str(path)))
+
+    def write(self, stream: BinaryIO, documents: Iterable[str], title: str | None = None) -> None:
+        import docx
+        from docx.oxml import parse_xml
+        from docx.shared import Mm
+        from docx.text.paragraph import Paragraph
+
+        document = docx.Document()
         page = document.sections[0]
-        page.page_width, page.page_height, page.left_margin, page.right_margin = Mm(210), Mm(297), Mm(25), Mm(25)
-        for brief in briefs:
-            _add(document, brief, new_page=bool(titles))
-            titles.append(brief.title)
+        page.page_width, page.page_height = Mm(210), Mm(297)
+        page.left_margin = page.right_margin = Mm(25)
+        page_layout = document.element.body[-1]
+        for index, brief in enumerate(documents):
+            elements = list(parse_xml(brief))
+            Paragraph(elements[0], document).paragraph_format.page_break_before = index > 0
+            for element in elements:
+                page_layout.addprevious(element)
         about = document.core_properties
-        about.title = _plain(titles[0])[:255] if len(titles) == 1 else "Briefs"
+        about.title = _plain(title or "Briefs")[:255]
         about.author, about.comments, about.created, about.modified = "gnnrr", "", _NO_TIME, _NO_TIME
         document.save(saved := io.BytesIO())
         with zipfile.ZipFile(saved) as source, zipfile.ZipFile(timeless := io.BytesIO(), "w") as target:
             for name in source.namelist():
                 target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
-        return timeless.getvalue()
+        stream.write(timeless.getvalue())

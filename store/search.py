@@ -1,19 +1,27 @@
 """Rank a store's judgments for a query, and pick the passages that show why each was found."""
 
 import json
+import logging
 import re
 import sqlite3
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gnnrr.batch.output import chosen_roles
-from gnnrr.batch.search.cited import Citing, Found, citing_case, citing_provision
 from gnnrr.law.roles import ROLES
-from gnnrr.writers.store.schema import TOKENIZER, explained, open_store, storable, unpack
+from gnnrr.readers.errors import InputError, UsageError
+from gnnrr.results.filtering import kept_roles
+from gnnrr.store.cited import Citing, Found, citing_case, citing_provision
+from gnnrr.store.database import Database, storable, unpack
+from gnnrr.store.schema import TOKENIZER
+from gnnrr.writers.base import chosen_roles, numbered
+
+logger = logging.getLogger(__name__)
 
 PASSAGES = 3  # for each thing asked
 _MOST_TERMS = 200
@@ -35,6 +43,20 @@ class Query:
     until: str | None = None
 
 
+def day_of(text: str | None, name: str) -> str | None:
+    """Return the first day that `since` means, or the last that `until` does. A year or a month counts whole."""
+    if text is None:
+        return None
+    parts = re.split(r"[-./]", str(text).strip())
+    with suppress(ValueError, OverflowError):
+        year, *rest = map(int, parts if len(parts[0]) == 4 else parts[::-1])  # a judgment puts the day first
+        month = rest[0] if rest else 1 if name == "since" else 12
+        day = rest[1] if rest[1:] else 1 if name == "since" else monthrange(year, month)[1]
+        if year > 1000 and len(rest) <= 2:
+            return date(year, month, day).isoformat()
+    raise UsageError(f"--{name}: {text!r} is not a date; write it as 2024-03-12, 2024-03 or 2024")
+
+
 def _terms(words: str) -> list[str]:
     """Each word, and each phrase in quotation marks, as a string of FTS5's, in which nothing is syntax."""
     typed = re.findall(r'["“”]([^"“”]*)["“”]|([^\s"“”]+)', storable(words).replace("\0", " "))
@@ -43,9 +65,9 @@ def _terms(words: str) -> list[str]:
 
 
 class _Search:
-    def __init__(self, store: sqlite3.Connection, query: Query) -> None:
+    def __init__(self, store: Database, query: Query) -> None:
         self.store, self.query, self.terms = store, query, _terms(query.words or "")
-        stored = [role for (role,) in store.execute("SELECT role FROM roles")]
+        stored = [role for (role,) in store.run("SELECT role FROM roles")]
         self.roles = chosen_roles(query.roles, list(dict.fromkeys([*ROLES, *stored])))
         self.cited: dict[str, Found] = {}
         if query.cites is not None:
@@ -62,7 +84,7 @@ class _Search:
         kept = {key: [item for item in items if set(item.roles) & set(self.roles)] for key, items in found.items()}
         return {key: items for key, items in kept.items() if items}
 
-    def _keys(self) -> Iterator[tuple[int, float | None]]:
+    def _keys(self) -> list[tuple[int, float | None]]:
         """Best first, each with its BM25 score if there are words."""
         query = self.query
         filters: list[tuple[str, Any]] = [
@@ -80,11 +102,11 @@ class _Search:
                 match = f"{{{' '.join({role if role in ROLES else 'OTHER' for role in self.roles})}}}: ({match})"
             tables = "words CROSS JOIN judgments ON key = words.rowid"
             statement = f"SELECT key, -bm25(words) FROM {tables} WHERE words MATCH ? AND {where} ORDER BY 2 DESC, key"
-            return self.store.execute(statement, [match, *values])
+            return self.store.run(statement, [match, *values])
         if query.words is not None:  # nothing in them is a word
-            return iter(())
-        keys = self.store.execute(f"SELECT key, NULL FROM judgments WHERE {where} ORDER BY date DESC, key", values)
-        return iter(sorted(keys, key=lambda row: self._weight(row[0]), reverse=True)) if self.cited else keys
+            return []
+        keys = self.store.run(f"SELECT key, NULL FROM judgments WHERE {where} ORDER BY date DESC, key", values)
+        return sorted(keys, key=lambda row: self._weight(row[0]), reverse=True) if self.cited else keys
 
     def _weight(self, key: int) -> tuple[bool, int]:
         """A judgment that deals with it comes before one that only mentions it."""
@@ -95,7 +117,7 @@ class _Search:
         statement = (
             "SELECT number, role, paragraph, page, quoted, text FROM sentences WHERE judgment = ? ORDER BY number"
         )
-        rows = self.store.execute(statement, (key,))
+        rows = self.store.run(statement, (key,))
         return {row[0]: dict(zip(_FIELDS, row, strict=True)) | {"quoted": bool(row[4])} for row in rows}
 
     def _matching(self, passages: Sequence[Passage]) -> tuple[list[Passage], bool]:
@@ -127,8 +149,16 @@ class _Search:
         return [p for p in own if not self.roles or self.terms or p["role"] in self.roles][:PASSAGES]
 
     def _hit(self, key: int, score: float | None) -> dict[str, Any] | None:
-        result = unpack(self.store.execute("SELECT json FROM results WHERE key = ?", (key,)).fetchone()[0])
-        sentences = self._sentences(key)
+        with self.store.transaction(writing=False):
+            stored = self.store.run("SELECT id, json FROM results WHERE key = ?", (key,))
+            sentences = self._sentences(key)
+        if not stored:  # it has been removed
+            return None
+        try:
+            result = unpack(stored[0][1])
+        except InputError as error:
+            logger.warning("%s, result %s: %s", self.store.path, stored[0][0], error)
+            return None
         within = [passage for passage in sentences.values() if not self.roles or passage["role"] in self.roles]
         passages: list[Passage] = []
         if self.terms:
@@ -137,10 +167,12 @@ class _Search:
                 return None
         elif not self.cited:
             held = {item["start"] for item in result.get("holding", ())}
-            holding = [sentences[n] for n, row in enumerate(result["sentences"], 1) if row["start"] in held]
+            holding = [sentences[n] for n, row in numbered(result) if row["start"] in held and n in sentences]
             if not (passages := (within if self.roles else holding)[:PASSAGES]) and self.roles:
                 return None
         hit = {name: result.get(name) for name in ("id", "source", "case", "outcome")} | {"score": score}
+        if roles := kept_roles(result):
+            hit["only_roles"] = roles
         for name, found in self.cited.items():
             hit[name] = [
                 {"name": item.name}
@@ -157,5 +189,5 @@ class _Search:
 
 def search(path: Path, query: Query, limit: int) -> Iterator[dict[str, Any]]:
     """The first `limit` judgments found, as `gnnrr search --json` prints them."""
-    with closing(open_store(path)) as store, explained(path):
+    with closing(Database(path)) as store:
         yield from islice(_Search(store, query).hits(), limit)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ from dataclasses import dataclass
 from gnnrr.law.authorities.case_names import Party, parties_of, party_words, same_parties, telling
 from gnnrr.law.authorities.citations import CITATION, citation_key
 from gnnrr.law.authorities.provisions import PROVISION, provision_names
+from gnnrr.store.database import Database
+from gnnrr.store.keys import statute_keys
 from gnnrr.text.normalising import normalise
-from gnnrr.writers.store.keys import statute_keys
 
 _BARE_NUMBER = re.compile(r"(?<![\w(])(?!(?:18|19|20)\d\d\b)\d")
 _PAIR = re.compile(r"\b([^\W\d_]{3,}) (?=([^\W\d_]{3,}))")
@@ -43,7 +43,7 @@ def _parse_provision(text: str) -> tuple[list[str], str]:
     return names, _FILLER.sub(" ", PROVISION.sub(" ", text)).strip(" ,.")
 
 
-def citing_provision(store: sqlite3.Connection, text: str) -> Found:
+def citing_provision(store: Database, text: str) -> Found:
     """Those that cite every provision named, or any provision of a statute that is named alone."""
     names, statute = _parse_provision(text)
     key, initials, year = statute_keys(statute) if statute else ("", "", None)
@@ -59,7 +59,7 @@ def citing_provision(store: sqlite3.Connection, text: str) -> Found:
     for name in names or [""]:
         found: Found = defaultdict(list)
         each.append(found)
-        for judgment, *parts, sentences, roles in store.execute(
+        for judgment, *parts, sentences, roles in store.run(
             query, {"name": name, "key": key, "initials": initials, "year": year}
         ):
             found[judgment].append(Citing(", ".join(filter(None, parts)), json.loads(sentences), json.loads(roles)))
@@ -92,12 +92,12 @@ def _is_named(asked: str, other: str) -> bool:
     return any(party_words(asked) <= side for side in parties_of(other) or [party_words(other)])
 
 
-def _names_like(store: sqlite3.Connection, name: str) -> set[str]:
+def _names_like(store: Database, name: str) -> set[str]:
     words = party_words(name)
     openings = {word[:size] for word in telling(words) for size in range(3, len(word) - 2)}
     joins = party_words(" ".join(map("".join, _PAIR.findall(name))))
     query = f"SELECT DISTINCT name FROM name_words WHERE word {_IN}"
-    candidates = store.execute(query, _among((telling(words) or words) | openings | joins))
+    candidates = store.run(query, _among((telling(words) or words) | openings | joins))
     return {other for (other,) in candidates if _is_named(name, other)}
 
 
@@ -108,14 +108,14 @@ def _report(key: str) -> str:
 _Row = tuple[int, str, frozenset[str]]  # a precedent's key, its name, and the keys of its citations
 
 
-def _rows(store: sqlite3.Connection, names: Iterable[str], citations: Iterable[str]) -> list[_Row]:
+def _rows(store: Database, names: Iterable[str], citations: Iterable[str]) -> list[_Row]:
     query = f"""SELECT p.key, p.name, (SELECT json_group_array(key) FROM citations WHERE precedent = p.key)
         FROM precedents p WHERE p.name {_IN} OR p.key IN (SELECT precedent FROM citations WHERE key {_IN})"""
-    rows = store.execute(query, (*_among(names), *_among(citations)))
+    rows = store.run(query, (*_among(names), *_among(citations)))
     return [(key, name, frozenset(json.loads(keys))) for key, name, keys in rows]
 
 
-def _precedents(store: sqlite3.Connection, text: str) -> set[int]:
+def _precedents(store: Database, text: str) -> set[int]:
     text = normalise(text).flat
     cited = list(CITATION.finditer(text)) or list(CITATION.finditer(text.upper()))
     asked = {citation_key(match[0]) for match in cited}
@@ -141,10 +141,10 @@ def _precedents(store: sqlite3.Connection, text: str) -> set[int]:
     return found
 
 
-def citing_case(store: sqlite3.Connection, text: str) -> Found:
+def citing_case(store: Database, text: str) -> Found:
     """`text` is a name, one party's name, a citation, or a name and a citation."""
     found: Found = defaultdict(list)
     query = f"SELECT judgment, name, sentences, roles, treatment, confidence FROM precedents WHERE key {_IN}"
-    for judgment, name, sentences, roles, *treated in store.execute(query, _among(_precedents(store, text))):
+    for judgment, name, sentences, roles, *treated in store.run(query, _among(_precedents(store, text))):
         found[judgment].append(Citing(name, json.loads(sentences), json.loads(roles), *treated))
     return found

@@ -1,0 +1,1 @@
+"""What the stored formats of earlier releases need. The rest of the code knows only today's formats."""

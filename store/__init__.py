@@ -1,0 +1,1 @@
+"""The SQLite collection: adding, removing and searching. It needs no torch."""
