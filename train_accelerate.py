@@ -33,6 +33,14 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     add("--resume", action="store_true", help="go on from the state in the output folder, if there is one")
     add("--push-to-hub", metavar="REPO_ID", help="publish the checkpoint there when training ends")
+    seen = parser.add_mutually_exclusive_group().add_argument
+    seen("--public", action="store_true", help="let everyone see it; a public repository needs this too")
+    seen("--private", action="store_true", help="the default")
+    add(
+        "--force",
+        action="store_true",
+        help="replace a model that this run did not write, there or in the output folder",
+    )
     start = parser.add_mutually_exclusive_group().add_argument
     start("--encoder", metavar="ID_OR_DIR", help="a BERT-like encoder to use instead of the recipe's")
     start("--init-from", metavar="ID_OR_DIR", help="fine-tune this checkpoint; `bundled` names ours")
@@ -41,16 +49,18 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 
 def run(arguments: argparse.Namespace) -> int:
     from gnnrr.hub.model import write_model
-    from gnnrr.hub.publish import check_can_push, push
+    from gnnrr.hub.publish import check_target, push
     from gnnrr.training.run import RunOptions, train
 
     options = vars(arguments)
+    public = options.pop("public")
+    del options["private"]
     if repo_id := options.pop("push_to_hub"):
-        check_can_push(repo_id)  # now, rather than after hours of training
+        check_target("model", repo_id, public, arguments.force)
     checkpoint = train(RunOptions(**options))
     if checkpoint and repo_id:
         try:
-            push("model", partial(write_model, checkpoint), repo_id)
+            push("model", partial(write_model, checkpoint), repo_id, public, arguments.force)
         except UserError as error:
             raise UserError(
                 f"{error} (it is saved: `gnnrr push model {repo_id} --model {arguments.output_dir}`)"

@@ -28,5 +28,5 @@ def writer_for(arguments: Namespace) -> Write:
 
 
 def run(arguments: Namespace) -> int:
-    export(arguments.artefact, writer_for(arguments), Path(arguments.target))
+    export(arguments.artefact, writer_for(arguments), Path(arguments.target), arguments.force)
     return 0

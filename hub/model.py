@@ -1,13 +1,14 @@
 """A model repository: a whole checkpoint, its remote code, and a card made from its own record."""
 
 import logging
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 
+from gnnrr.hub.anonymous import anonymous_record, is_hub_id
 from gnnrr.hub.templates import write_card
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.runtime.checkpoints import Checkpoint, write_whole
@@ -43,6 +44,8 @@ def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     """`name` is what the card's code loads: the repository's id, or the folder."""
+    checkpoint = replace(checkpoint, record=anonymous_record(checkpoint.record))
+    checkpoint.model.config.encoder_config.name_or_path = ""  # type: ignore[union-attr]  # it may be a local path
     write_whole(checkpoint, folder)
     runs, config = list(lineage(checkpoint.record)), checkpoint.model.config
     current = checkpoint.record.get("model") == checkpoint.fingerprint()
@@ -52,7 +55,7 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     corpora = [file["corpus"] for run in runs for file in _files(run)]
     from_build, from_recent = (any(is_of(corpus, name) for corpus in corpora) for name in ("BUILD", "recent"))
     encoder = runs[-1]["recipe"]["encoder"]["name"] if runs and not runs[-1]["init_from"] else None
-    on_hub = bool(encoder and re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", encoder) and not Path(encoder).exists())
+    on_hub = bool(encoder and "/" in encoder and is_hub_id(encoder))
     data = ModelCardData(
         model_name=Path(name).name or "gnnrr",
         language="en",

@@ -2,14 +2,26 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import cast
 
-from huggingface_hub import CommitOperationAdd, HfApi, get_token
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub import (
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    ModelInfo,
+    get_token,
+    hf_hub_download,
+)
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils import disable_progress_bars, validate_repo_id
 
+from gnnrr.hub.manifest import DIGITS, Digests, add_manifest, digest_of, read_manifest, stale_files
 from gnnrr.hub.templates import CARD_FILE, card_mark
 from gnnrr.readers.errors import UsageError, UserError, first_line
 from gnnrr.writers.atomic import atomic_folder
@@ -30,18 +42,23 @@ _REPOSITORIES = {
 _MARKERS = {"model": "config.json"}
 
 
-def export(kind: str, write: Write, folder: Path) -> None:
-    """The folder must be new, empty, or an earlier export of the same kind."""
-    card = folder / CARD_FILE
-    earlier = card.is_file() and card_mark(kind).encode() in card.read_bytes()
-    if (
-        folder.exists()
-        and not earlier
-        and (folder.is_file() or any(not f.name.startswith(".") for f in folder.iterdir()))
-    ):
-        raise UserError(f"{folder}: it holds other files, which an export could overwrite; name a new folder")
+def export(kind: str, write: Write, folder: Path, force: bool = False) -> None:
+    """The folder must be new, empty, or an earlier export of the same kind whose files are as we wrote them."""
+    if folder.is_file():
+        raise UserError(f"{folder}: it is a file; name a new folder")
+    card = (folder / CARD_FILE).read_bytes() if (folder / CARD_FILE).is_file() else b""
+    others = [file for file in folder.glob("*") if not file.name.startswith(".")]
+    if others and not force and card_mark(kind).encode() not in card:
+        raise UserError(
+            f"{folder}: it holds other files, which an export could overwrite; name a new folder, or add --force"
+        )
+    earlier = read_manifest(card)
     with atomic_folder(folder, _MARKERS.get(kind, CARD_FILE)) as staging:
         write(staging, folder.as_posix())
+        new = add_manifest(staging)
+        present = [name for name in {*new, *earlier} if (folder / name).exists()]
+        for name in stale_files(str(folder), new, earlier, present, lambda name: digest_of(folder / name, name), force):
+            (folder / name).unlink()
     logger.info("exported the %s to %s", kind, folder)
 
 
@@ -75,31 +92,74 @@ def _explain(error: BaseException, repo_id: str) -> UserError:
     return UserError(f"{repo_id}: the Hub answered {cause.response.status_code} ({reason[:200]}); try again")
 
 
-def push(kind: str, write: Write, repo_id: str, private: bool = False) -> None:
+@contextmanager
+def _explained(repo_id: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:  # the client wraps a lost connection in several ways
+        raise _explain(error, repo_id) from None
+
+
+def _check_visibility(repo_id: str, is_private: bool | None, public: bool) -> None:
+    if not is_private and not public:
+        raise UserError(f"{repo_id}: it exists and is public; add --public to publish there, or make it private first")
+
+
+def check_target(kind: str, repo_id: str, public: bool, force: bool) -> None:
+    """Refuse now what a push after hours of work would refuse, as far as the repository alone can tell."""
+    check_can_push(repo_id)
+    with _explained(repo_id), suppress(RepositoryNotFoundError), TemporaryDirectory() as temporary:
+        remote = _Remote(repo_id, _REPOSITORIES[kind][0], Path(temporary))
+        _check_visibility(repo_id, remote.info.private, public)
+        # A file whose digest is not yet known stands for the one that will be written.
+        remote.stale_files(dict.fromkeys([CARD_FILE, *remote.manifest], ""), force)
+
+
+class _Remote:
+    """A repository as it is now. `scratch` takes the files that must be read to be compared."""
+
+    def __init__(self, repo_id: str, repo_type: str, scratch: Path) -> None:
+        self.info = cast(ModelInfo, HfApi().repo_info(repo_id, repo_type=repo_type, files_metadata=True))
+        if not sys.stderr.isatty():  # only now, since loading a model turns the bars on again
+            disable_progress_bars()
+        self.files = {file.rfilename: file for file in self.info.siblings or ()}
+        self._download = partial(
+            hf_hub_download, repo_id, repo_type=repo_type, revision=self.info.sha, cache_dir=scratch
+        )
+        self.manifest = read_manifest(Path(self._download(CARD_FILE)).read_bytes()) if CARD_FILE in self.files else {}
+
+    def _digest(self, name: str) -> str | None:
+        large = self.files[name].lfs
+        return large.sha256[:DIGITS] if large else digest_of(Path(self._download(name)), name)
+
+    def stale_files(self, new: Digests, force: bool) -> list[str]:
+        return stale_files(self.info.id, new, self.manifest, self.files, self._digest, force)
+
+
+def push(kind: str, write: Write, repo_id: str, public: bool = False, force: bool = False) -> None:
     """Everything goes up in one commit, so a failure leaves the repository as it was."""
     check_can_push(repo_id)
-    (repo_type, sdk), api = _REPOSITORIES[kind], HfApi()
+    repo_type, sdk = _REPOSITORIES[kind]
+    api = HfApi()
     with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+        folder = Path(mkdtemp(dir=temporary))
         write(folder, repo_id)
-        try:
-            url = api.create_repo(repo_id, repo_type=repo_type, space_sdk=sdk, private=private or None, exist_ok=True)
-            if private and not api.repo_info(url.repo_id, repo_type=repo_type).private:
-                raise UserError(
-                    f"{url.repo_id}: it exists and is public; make it private first, or leave out --private"
-                )
+        with _explained(repo_id):
+            is_new = "/" in repo_id and not api.repo_exists(repo_id, repo_type=repo_type)
+            url = api.create_repo(repo_id, repo_type=repo_type, space_sdk=sdk, private=not public, exist_ok=True)
             if url.repo_id != repo_id:  # the Hub has put the user's name in front, and the card's code needs it
                 folder = Path(mkdtemp(dir=temporary))
                 write(folder, url.repo_id)
-            files = sorted(file for file in folder.rglob("*") if file.is_file())
-            additions = [CommitOperationAdd(file.relative_to(folder).as_posix(), file) for file in files]
-            if not sys.stderr.isatty():  # only now, since loading a model turns the bars on again
-                disable_progress_bars()
+            remote = _Remote(url.repo_id, repo_type, Path(mkdtemp(dir=temporary)))
+            _check_visibility(url.repo_id, remote.info.private, public)
+            new = add_manifest(folder)
+            stale = remote.stale_files(new, force or is_new)  # a new Space comes with files of the Hub's
+            changes: list[CommitOperation] = [CommitOperationAdd(name, folder / name) for name in new]
+            changes += map(CommitOperationDelete, stale)
+            message = f"Publish the {kind} with gnnrr"
             api.create_commit(
-                url.repo_id, additions, repo_type=repo_type, commit_message=f"Publish the {kind} with gnnrr"
+                url.repo_id, changes, repo_type=repo_type, commit_message=message, parent_commit=remote.info.sha
             )
-        except UserError:
-            raise
-        except Exception as error:  # the client wraps a lost connection in several ways
-            raise _explain(error, repo_id) from None
-    logger.info("published the %s at %s", kind, url)
+    logger.info("published the %s at %s, which is %s", kind, url, "private" if remote.info.private else "public")

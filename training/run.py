@@ -1,6 +1,7 @@
 """One training run, from its options to a checkpoint with its record."""
 
 import logging
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -52,6 +53,7 @@ class RunOptions:
     init_from: str | None = None
     cache_dir: Path | None = None
     resume: bool = False
+    force: bool = False
     leave_out: tuple[int, ...] = ()  # places in the training file, for cross-validation
 
 
@@ -74,13 +76,25 @@ def _accelerator(recipe: Recipe, idle_heads: bool) -> Accelerator:
     return Accelerator(mixed_precision=precision, cpu=device.type == "cpu", kwargs_handlers=handlers)
 
 
+def _is_as_saved(folder: Path) -> bool:
+    """Whether the folder's weights are still those that its record names."""
+    with suppress(UserError):
+        checkpoint = load_checkpoint(folder)
+        return checkpoint.record.get("model") == checkpoint.fingerprint()
+    return False
+
+
 def _earlier_state(options: RunOptions) -> TrainingState | None:
-    folder, path = options.output_dir, options.output_dir / STATE_FILE
-    if path.exists() and not options.resume:
-        raise UserError(f"{folder}: it holds an earlier run; add --resume, or use a new --output-dir")
-    if (folder / CONFIG_FILE).exists() and not path.exists():
-        raise UserError(f"{folder}: it holds a model, which training would overwrite; use a new --output-dir")
-    return TrainingState.load(path) if path.exists() else None
+    folder = options.output_dir
+    path = folder / STATE_FILE
+    way_out = "use a new --output-dir, or add --force to replace it"
+    if path.exists() and not (options.resume or options.force):
+        raise UserError(f"{folder}: it holds an earlier run; add --resume, {way_out}")
+    is_taken = any((folder / name).exists() for name in (CONFIG_FILE, "model.safetensors", "tokenizer.json"))
+    is_half_saved = path.exists() and not (folder / CONFIG_FILE).exists()
+    if is_taken and not (options.force or is_half_saved or (path.exists() and _is_as_saved(folder))):
+        raise UserError(f"{folder}: it holds a model, which training would overwrite; {way_out}")
+    return TrainingState.load(path) if path.exists() and options.resume else None
 
 
 def _recipe(options: RunOptions, state: TrainingState | None) -> Recipe:

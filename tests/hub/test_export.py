@@ -2,6 +2,7 @@ import json
 import shutil
 
 import datasets
+import pyarrow.parquet
 import pytest
 import torch
 from huggingface_hub import DatasetCard, ModelCard, SpaceCard
@@ -82,6 +83,26 @@ def test_an_export_overwrites_only_an_earlier_one(cli, tmp_path):
     assert "holds other files" in cli("export", "metric", tmp_path).refusal()
     assert (tmp_path / "README.md").read_text() == "Mine."
     assert [cli("export", "metric", tmp_path / "new").status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["README.md", "model.safetensors"])
+def test_an_export_keeps_a_file_that_was_changed(cli, model_dir, tmp_path, name):
+    command = ["export", "model", tmp_path / "pub", "--model", model_dir]
+    cli(*command)
+    (tmp_path / "pub" / name).write_bytes(changed := (tmp_path / "pub" / name).read_bytes() + b"mine")
+    assert f"{name}: it has been changed" in cli(*command).refusal()
+    assert (tmp_path / "pub" / name).read_bytes() == changed
+    assert [cli(*command, *force).status for force in (["--force"], [])] == [0, 0]
+
+
+def test_a_data_set_has_only_labelled_spans_and_no_files_name(cli, tmp_path):
+    row = {"id": "clients/X_PRIVILEGED.docx", "text": "Heard. Zorvale confessed. Dismissed."}
+    row |= {"sentences": ["Heard.", "Dismissed."], "labels": ["NONE", "RPC"]}
+    (tmp_path / "PRIVILEGED.jsonl").write_text(json.dumps(row))
+    assert cli("export", "dataset", tmp_path / "out", "--train-file", tmp_path / "PRIVILEGED.jsonl").status == 0
+    (stored,) = pyarrow.parquet.read_table(tmp_path / "out" / "data" / "train.parquet").to_pylist()
+    assert stored["text"] == "Heard.                    Dismissed."
+    assert "PRIVILEGED" not in stored["id"] + (tmp_path / "out" / "README.md").read_text()
 
 
 def test_build_as_a_data_set(cli, data, tmp_path):

@@ -39,15 +39,24 @@ def test_a_metric_needs_a_good_token_and_loads_by_its_id(hub, tmp_path):
     assert "refused your token" in push(hub, "metric", "owner/role-f1", token="hf_read").refusal()
     assert push(hub, "metric", "a/b/c").status == 2
     assert not hub.repositories
-    assert push(hub, "metric", "owner/role-f1").status == 0
+    assert push(hub, "metric", "owner/role-f1", "--public").status == 0
     assert run_card(hub, "space", "owner/role-f1", tmp_path).startswith("0.666")
-    assert "is public" in push(hub, "metric", "owner/role-f1", "--private").refusal()
+    assert "is public" in push(hub, "metric", "owner/role-f1").refusal()
+
+
+def test_a_second_push_replaces_only_what_the_first_wrote(hub):
+    assert [push(hub, "metric", "owner/f1").status for _ in range(2)] == [0, 0]
+    files = hub.repositories["space", "owner/f1"].files
+    files["README.md"] += b"My own words."
+    assert "README.md: it has been changed" in push(hub, "metric", "owner/f1").refusal()
+    assert files["README.md"].endswith(b"My own words.")
+    assert push(hub, "metric", "owner/f1", "--force").status == 0
 
 
 def test_a_private_data_set(hub, tmp_path):
-    assert (
-        push(hub, "dataset", "owner/roles", "--private", "--train-file", write_corpus(tmp_path / "a.jsonl")).status == 0
-    )
+    corpus = write_corpus(tmp_path / "a.jsonl")
+    for more in (["--validation-file", corpus], []):  # the second push must take the first's split away
+        assert push(hub, "dataset", "owner/roles", "--train-file", corpus, *more).status == 0
     repository = hub.repositories["dataset", "owner/roles"]
     assert repository.private
     assert set(repository.files) == {"README.md", "builder.py", "data/train.parquet"}
@@ -85,7 +94,12 @@ def test_training_takes_its_corpus_from_the_hub_and_pushes_the_result(hub, encod
     assert files["model.safetensors"] == (hub.home / "runs" / "gnnrr" / "model.safetensors").read_bytes()
     card = ModelCard(files["README.md"].decode())
     assert card.data.eval_results[0].dataset_name == "held-out training documents"
-    assert str(encoder_dir) not in card.content
+    assert hub.repositories["model", "owner/mine"].private
+    assert not [
+        name
+        for name, data in files.items()
+        if str(encoder_dir).encode() in data or (b"case-" in data[: 10**5] and name.endswith(".json"))
+    ]
 
 
 def test_an_encoder_that_is_neither_cached_nor_to_be_had_is_one_line(hub):

@@ -117,6 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.repo.files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
             elif line["key"] == "lfsFile":
                 self.repo.files[line["value"]["path"]] = self.server.blobs[line["value"]["oid"]]
+            elif line["key"] == "deletedFile":
+                del self.repo.files[line["value"]["path"]]
         self.reply({"commitOid": self.repo.sha, "commitUrl": f"{self.server.url}/{self.name}/commit/{self.repo.sha}"})
 
     def info(self):
