@@ -3,7 +3,8 @@
 A stored config that lacks a field takes its default, so no default may ever change.
 """
 
-from typing import Any, ClassVar, Literal
+from importlib import import_module
+from typing import Any, ClassVar, Literal, Self
 
 from huggingface_hub.dataclasses import strict
 from transformers import AutoConfig, PreTrainedConfig
@@ -13,13 +14,11 @@ from gnnrr.law.roles import ROLES
 from gnnrr.network.remote_code import SavesFlatCode
 from gnnrr.text.normalising import NORMALISATION_VERSION
 
-CHECKPOINT_VERSION = 2
-RULES_VERSION = 2
+CHECKPOINT_VERSION = 3
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size lexicon_roles "
-    "opening_subwords rules_version"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size opening_subwords"
 ).split()
 
 
@@ -37,37 +36,35 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         pooling_heads, pooling_size: The number and width of the context vectors that pool a sentence.
         hidden_size: The width of a sentence vector.
         surface_features: Tell the model each sentence's place in the document, length and typography.
-        sentence_cues: Tell it whether the sentence is quoted, its stock phrases, and its types of entity.
+        sentence_cues: Tell it a sentence's quotation marks, layout, stock phrases and types of entity.
         state_shortcut: Add the mean encoder state of each sentence, and of its opening, to its vector.
-        lexicon_size: The buckets of a linear model over sub-words, whose scores it also reads; 0 for none.
-        lexicon_roles: How many roles that model scores. Training sets it, and `--init-from` keeps it.
-        cue_gain, lexicon_gain: Cues and the lexicon's scores are few and small beside the encoder's states, and
-            would be learnt too slowly, so they are multiplied by these.
+        cue_gain: Cues are few beside the encoder's states, and would be learnt too slowly without this factor.
         shortcut_gain: The shortcut's many inputs would drown the rest, and overfit, so they are multiplied by this.
         opening_subwords: How many of a sentence's first sub-words the shortcut takes for its opening.
-        rules_version: Names the stock phrases, and the rules for quotations and links, that the weights learnt with.
-            Version 2 also links the words for each side, and marks a case with the side that first cited it.
         sentence_residual: Normalise the sentence vector, and give it to the classifier beside its context.
         graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
         entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
-        entity_types: The types that the learned tagger marks. Without them there is none, and patterns stand in.
+        entity_types: The types that the learned tagger marks. Without them there is none.
         label_shift: Predict whether the role changes after each sentence.
         contrastive: Add the supervised contrastive loss.
         contrastive_groups, contrastive_draws: B and k of algorithm 1.
         contrastive_denominator: Sum over the "negatives" alone (eq. 12), or "all" others (Khosla et al.).
         shift_weight, role_weight, contrastive_weight: The weights of eq. 13.
         conventions: The names of further outputs for the roles, each taught by a corpus that uses them its own way.
-        brief_heads, brief_weight: Find the outcome, the holding and each precedent's treatment; their loss's weight.
+        heads: Further heads by name, such as "outcome", each with the weight of its loss.
         encoder_dropout: Dropout on the encoder's states. `dropout` applies to sentence vectors.
     """
 
     model_type = "gnnrr"
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
+    # `Trainer.predict` can gather only tensors with a row for each document, so it gets `paths` alone.
+    keys_to_ignore_at_inference: ClassVar = (
+        "logits predictions mentions role_loss shift_loss contrastive_loss hidden_states head_outputs".split()
+    )
 
     format_version: int = CHECKPOINT_VERSION
     normalisation_version: int = NORMALISATION_VERSION
-    rules_version: int = 1
 
     encoder_config: dict | PreTrainedConfig | None = None
     freeze_encoder: bool = False
@@ -82,10 +79,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     surface_features: bool = False
     sentence_cues: bool = False
     state_shortcut: bool = False
-    lexicon_size: int = 0
-    lexicon_roles: int = len(ROLES)
     cue_gain: float | int = 2.0
-    lexicon_gain: float | int = 6.0
     shortcut_gain: float | int = 0.4
     opening_subwords: int = 7
     sentence_residual: bool = False
@@ -117,24 +111,27 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     contrastive_weight: float | int = 0.1
 
     conventions: list[str] | None = None
-    brief_heads: bool = False
-    brief_weight: float | int = 0.03
+    heads: dict[str, float | int] | None = None
 
     encoder_dropout: float | int = 0.1
     dropout: float | int = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if (
-            self.format_version > CHECKPOINT_VERSION
-            or self.normalisation_version > NORMALISATION_VERSION
-            or self.rules_version > RULES_VERSION
-        ):
+        if self.format_version > CHECKPOINT_VERSION or self.normalisation_version > NORMALISATION_VERSION:
             raise ValueError("this checkpoint was written by a newer gnnrr; upgrade gnnrr to open it")
         if self.id2label is None and "num_labels" not in kwargs:
             self.id2label = dict(enumerate(ROLES))
         super().__post_init__(**kwargs)
         self.label2id = {role: index for index, role in enumerate(self.roles)}
         self._check_sizes()
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Self:
+        """An earlier release's config gets its own class, which is imported by name to stay out of remote code."""
+        if cls is GnnrrConfig and config_dict.get("format_version", CHECKPOINT_VERSION) < CHECKPOINT_VERSION:
+            released = import_module("gnnrr.migrations.checkpoints.modeling_released").ReleasedConfig
+            return released.from_dict(config_dict, **kwargs)
+        return super().from_dict(config_dict, **kwargs)
 
     def _check_sizes(self) -> None:
         for name in _POSITIVE:
@@ -162,6 +159,26 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     def token_size(self) -> int:
         """The width of a token state w, and so of a word node."""
         return 2 * self.token_lstm_size or self.projection_size or self.encoder_size
+
+    @property
+    def joined_size(self) -> int:
+        """The width of e (eq. 7), which the heads read."""
+        context = 2 * self.sentence_lstm_size
+        from_graph = 0 if self.graph == "none" else context
+        shifts = 2 * self.shift_lstm_size if self.label_shift else 0
+        return shifts + context + from_graph + (self.hidden_size if self.sentence_residual else 0)
+
+    @property
+    def head_weights(self) -> dict[str, float]:
+        """Every head that is switched on, with the weight of its loss (eq. 13)."""
+        weights: dict[str, float] = {"role": self.role_weight}
+        if self.label_shift:
+            weights["shift"] = self.shift_weight
+        if self.contrastive:
+            weights["contrastive"] = self.contrastive_weight
+        if self.entity_types:
+            weights["entities"] = 1.0
+        return weights | (self.heads or {})
 
 
 GnnrrConfig.register_for_auto_class()

@@ -9,11 +9,23 @@ import torch
 from torch import Tensor
 
 from gnnrr.law.mentions import Mention, first_words
-from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.ragged import owners_of, shift_words
 
-_CONCATENATED = "input_ids tokens_per_window tokens_per_sentence words_per_sentence word_spans surface cues".split()
+IGNORED = -100  # transformers' label for padding
+_CONCATENATED = "input_ids tokens_per_window tokens_per_sentence words_per_sentence surface cues placement".split()
+
+
+def padded(rows: Sequence[Tensor]) -> Tensor:
+    """Return a row for each document, since `Trainer` cuts its last batch by the number of documents."""
+    return torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True, padding_value=IGNORED)
+
+
+def _of_all(tensors: Sequence[Tensor | None], name: str) -> list[Tensor]:
+    known = [tensor for tensor in tensors if tensor is not None]
+    if 0 < len(known) < len(tensors):
+        raise ValueError(f"only {len(known)} of a batch's {len(tensors)} documents have {name}")
+    return known
 
 
 def sequence_edges(words_per_sentence: Tensor) -> Tensor:
@@ -54,19 +66,15 @@ class GraphCollator:
     def __call__(self, documents: Sequence[DocumentFeatures]) -> dict[str, Any]:
         if not documents:
             raise ValueError("a batch needs at least one document")
-        if len({document.convention for document in documents}) > 1:
-            raise ValueError("a batch's documents must follow one convention")
         batch: dict[str, Any] = {name: torch.cat([getattr(d, name) for d in documents]) for name in _CONCATENATED}
-        for name in ("labels", "encoder_states", "lexical_scores", "marks"):
-            known = [tensor for document in documents if (tensor := getattr(document, name)) is not None]
-            if len(known) == len(documents):
-                batch[name] = torch.cat(known)
-            elif known:
-                raise ValueError(f"only {len(known)} of a batch's {len(documents)} documents have {name}")
-        if documents[0].convention != DEFAULT_CONVENTION:
-            batch["convention"] = documents[0].convention
+        if labels := _of_all([document.targets.get("role") for document in documents], "labels"):
+            batch["labels"] = padded(labels)
+        if states := _of_all([document.encoder_states for document in documents], "encoder_states"):
+            batch["encoder_states"] = states[0] if len(states) == 1 else torch.cat(states)
 
-        edges, word_of_token, first_word = [sequence_edges(batch["words_per_sentence"])], [], 0
+        edges = [sequence_edges(batch["words_per_sentence"])]
+        word_of_token = []
+        first_word = 0
         for document in documents:
             edges.append(first_word + entity_edges(document.mentions or (), document.word_spans, self.entity_edges))
             word_of_token.append(shift_words(document.word_of_token, first_word))
@@ -74,7 +82,6 @@ class GraphCollator:
         return batch | {
             "word_of_token": torch.cat(word_of_token),
             "edges": torch.cat(edges, dim=1),
-            "sentences_per_document": torch.tensor([len(document.surface) for document in documents]),
-            "texts": [document.text for document in documents],
-            "mentions": [document.mentions for document in documents],
+            "sentences_per_document": torch.tensor([len(document.spans) for document in documents]),
+            "documents": list(documents),
         }

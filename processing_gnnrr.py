@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from tokenizers import Encoding
 from transformers import BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 
 from gnnrr.configuration_gnnrr import GnnrrConfig
@@ -48,16 +49,16 @@ class GnnrrProcessor(SavesFlatCode, DocumentEncoder, ProcessorMixin):
     def collator(self) -> GraphCollator:
         return GraphCollator(self.entity_edges)
 
-    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Any]:
+    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Encoding]:
         options = {"add_special_tokens": add_special_tokens, "split_special_tokens": True, "verbose": False}
         return self.tokenizer(sentences, **options).encodings
 
     def __call__(
         self,
         text: str | Sequence[str] | None = None,
-        sentences: Sequence[Any] | None = None,
-        mentions: Sequence[Any] | None = None,
-        labels: Sequence[Any] | None = None,
+        sentences: Sequence | None = None,
+        mentions: Sequence | None = None,
+        labels: Sequence | None = None,
         return_tensors: str = "pt",
     ) -> BatchFeature:
         """Make one batch from a document, or from several: then each argument is a list with an item for each.

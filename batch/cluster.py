@@ -17,6 +17,7 @@ from gnnrr.batch.output import Counts, as_written
 from gnnrr.batch.outputs.collection import Task
 from gnnrr.batch.outputs.shards import ShardOutput
 from gnnrr.readers.corpora import InputOptions
+from gnnrr.readers.document import Document
 from gnnrr.readers.errors import UsageError, UserError
 from gnnrr.readers.inputs import files_of, read_file
 from gnnrr.results.types import Options, Result
@@ -52,7 +53,7 @@ class _Worker:
         from ray import cloudpickle
 
         identities = []
-        items: list[Any] = []
+        items: list[Document | Result] = []
         for document, identity in map(cloudpickle.loads, batch["document"].to_pylist()):
             naming = naming_of(document.id, document.source, document.meta)
             wanted = wanted_settings(document, self.labeller.name, self.options, self.reading)

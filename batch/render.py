@@ -10,6 +10,7 @@ from gnnrr.batch.output import as_written, can_be_read_twice, check_roles, opene
 from gnnrr.batch.outputs.collection import Collection, Task
 from gnnrr.batch.stored import identified_results
 from gnnrr.law.roles import ROLES
+from gnnrr.migrations.results import upgraded
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result
@@ -46,10 +47,11 @@ class _Rendering:
             if (kept := kept_roles(result)) is not None:
                 check_roles(self.destination, kept)
                 self.lacking.update(set(self.roles or ()) - set(kept))
-            yield as_written(result, self.roles), identity
+            # The order is found in the whole judgment, before any of it is left out.
+            yield as_written(upgraded(result) if self.roles else result, self.roles), identity
 
     def check_rules(self, output: Collection) -> None:
-        """Meet any refusal now, before anything is written. Any stored result may be a filtered one."""
+        """Meet any refusal now, before anything is written. Each stored result may be a filtered one."""
         if not (can_be_read_twice(self.inputs) and output.may_refuse(is_filtered=True)):
             return
         for item in self._items():
@@ -69,7 +71,7 @@ class _Rendering:
             result, identity = item
             if "error" in result:
                 logger.error("%s", result["error"]["message"])
-            yield Task(identity, output.record.claim(identity), result)
+            yield Task(identity, output.record.claim(identity), result, upgraded=upgraded(result))
 
     def writer(self) -> Writer:
         return writer_for(self.destination, _role_set(self.first), has_scores(self.first))

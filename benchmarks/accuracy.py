@@ -11,11 +11,12 @@ from html import escape
 from itertools import takewhile
 from pathlib import Path
 
+from comparing.bootstrap import Confusion, confusion_of, f1_scores, interval, resampled
+
 import gnnrr
 from gnnrr.cli.reporting import run_reporting
 from gnnrr.runtime.labeller import Labeller
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
-from gnnrr.training.evaluation.bootstrap import Confusion, confusion_of, f1_scores, interval, resampled
 
 _CELL, _MARGIN = 40, 150
 

@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from comparing.comparison import PAPER, report
+from comparing.experiments import Experiment, run_queue
+
 from gnnrr.cli.reporting import run_reporting
-from gnnrr.training.evaluation.comparison import PAPER, report
-from gnnrr.training.evaluation.experiments import Experiment, run_queue
 from gnnrr.training.run import RunOptions
 
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from comparing.experiments import fold_of
 from safetensors.torch import load_file, save_file
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
@@ -22,7 +23,6 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from gnnrr.law.roles import ROLES
 from gnnrr.runtime.encoders import load_encoder
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
-from gnnrr.training.corpora.splits import fold_of
 
 # A layer of ModernBERT has 0.7 of the weights of one of BERT, so its 8 and 11 cost about as much as BERT's 6 and 8.
 DEPTHS = {

@@ -22,7 +22,7 @@ if __name__ == "__main__":
     lines = ((text, _LAST_LINE.search(text, max(0, len(text) - 80))) for text in texts)
     reports = [(text[: line.start()], line[1]) for text, line in lines if line][:: arguments.every]
     results = gnnrr.load(arguments.model)(text for text, _ in reports)
-    found = ((result["outcome"] or {}).get("label") for result in results)
+    found = (result["outcome"] and result["outcome"]["label"] for result in results)
     counts = Counter(zip((said for _, said in reports), found, strict=True))
     print(
         *(f"the reporter says {said}, and we {ours}: {count}" for (said, ours), count in counts.most_common()), sep="\n"

@@ -1,4 +1,4 @@
-"""Time this checkout, an earlier commit and the peer, from file to result: python benchmarks/speed.py FOLDER
+"""Time this checkout and the peer, from file to result: python benchmarks/speed.py FOLDER [--against CHECKOUT]
 
 Run it on an idle Linux machine. They take turns, so that all meet the same noise.
 """
@@ -43,13 +43,6 @@ class Server:
         assert self.process.stdin and self.process.stdout
         print(*files, sep="\t", file=self.process.stdin, flush=True)
         return float(self.process.stdout.readline())
-
-
-def checked_out(commit: str, folder: Path) -> Path:
-    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], check=True, stdout=subprocess.PIPE).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder / "gnnrr", filter="data")
-    return folder
 
 
 def peer_seconds(files: list[Path]) -> float:
@@ -107,19 +100,21 @@ def limits(files: list[Path], folder: Path) -> None:
                 member, data = tarfile.TarInfo(f"{number}.txt"), text[130 * number :][: 600 + number % 50 * 30].encode()
                 member.size = len(data)
                 tar.addfile(member, io.BytesIO(data))
-        print(f"a tar of {count} short texts: {measured('label', archive, '-o', folder / 'out.jsonl')[1]:.2f} GiB")
+        print(f"a tar of {count} short texts: {measured('label', archive, '-o', folder / f'{count}.jsonl')[1]:.2f} GiB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of judgments")
-    parser.add_argument("--against", default="a423c8f", metavar="COMMIT", help="default: the first release")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="also time the checkout in DIR/gnnrr")
     parser.add_argument("--peer-every", type=int, default=1, metavar="N", help="give the slow peer every nth file")
     parser.add_argument("--limits", action="store_true", help="also try a very long judgment, and 1,000 short ones")
     arguments = parser.parse_args()
     with TemporaryDirectory() as temporary:
         judgments = sorted(arguments.folder.resolve().iterdir())
-        both = {"this checkout": None, arguments.against: checked_out(arguments.against, Path(temporary, "earlier"))}
+        both: Versions = {"this checkout": None} | (
+            {str(arguments.against): arguments.against} if arguments.against else {}
+        )
         throughput(both, judgments, arguments.peer_every)
         commands(both, judgments, Path(temporary))
         if arguments.limits:

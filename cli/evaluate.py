@@ -2,9 +2,9 @@
 
 import json
 from argparse import Namespace
-from typing import Any
 
 from gnnrr.cli.loading import load_labeller
+from gnnrr.network.scoring import Scores
 from gnnrr.readers.errors import UsageError
 from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
 from gnnrr.training.corpora.labelled import read_labelled
@@ -20,7 +20,7 @@ from gnnrr.training.evaluation.gold import (
 from gnnrr.writers.escaping import for_terminal
 
 
-def _table(scores: dict[str, Any]) -> str:
+def _table(scores: Scores) -> str:
     kind, unit = ("role", "sentences") if "per_role" in scores else ("type", "entities")
     rows = {for_terminal(label): row for label, row in scores[f"per_{kind}"].items()}
     width = max(len("weighted F1"), *map(len, rows))
@@ -43,7 +43,7 @@ def _table(scores: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _scores(arguments: Namespace) -> dict[str, Any]:
+def _scores(arguments: Namespace) -> Scores:
     path, predictions = arguments.gold, arguments.predictions
     if is_entity_file(path):
         texts = read_entity_texts(path)

@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from gnnrr.cli.reporting import run_reporting
 from gnnrr.law.outcomes import OUTCOMES
@@ -13,6 +13,7 @@ from gnnrr.writers.escaping import for_terminal
 
 FORMATS = ("text", "jsonl", "csv", "html", "brief", "label-studio", "docx", "chunks", "parquet", "sqlite")
 _RESUME = "add to -o, and label only what is new or has another content, model or options"
+Commands = argparse._SubParsersAction
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,12 +22,16 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         print("gnnrr", import_module("importlib.metadata").version("gnnrr"))
         parser.exit()
 
 
-def _add_model(container: Any) -> None:
+def _command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    return commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+
+
+def _add_model(container: argparse._ActionsContainer) -> None:
     container.add_argument(
         "--model", default="bundled", metavar="ID_OR_DIR", help="a checkpoint (default: %(default)s)"
     )
@@ -76,7 +81,7 @@ def _add_labelling(parser: argparse.ArgumentParser) -> None:
     _add_running(parser)
 
 
-def _add_label(commands: Any) -> None:
+def _add_label(commands: Commands) -> None:
     parser = commands.add_parser(
         "label",
         help="give each sentence of judgments its role",
@@ -92,9 +97,10 @@ def _add_label(commands: Any) -> None:
     _add_labelling(parser)
 
 
-def _add_cluster(commands: Any) -> None:
-    summary = "label judgments with Ray Data, into a folder of Parquet (needs the ray extra)"
-    parser = commands.add_parser("cluster", help=summary, description=f"L{summary[1:]}.")
+def _add_cluster(commands: Commands) -> None:
+    parser = _command(
+        commands, "cluster", "label judgments with Ray Data, into a folder of Parquet (needs the ray extra)"
+    )
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="as for label, at paths that every machine can reach")
     add("-o", "--output", required=True, metavar="DIR", help="a new folder, or an earlier run's")
@@ -106,17 +112,15 @@ def _add_cluster(commands: Any) -> None:
     _add_labelling(parser)
 
 
-def _add_render(commands: Any) -> None:
-    summary = "turn stored results into any output, without the model"
-    parser = commands.add_parser("render", help=summary, description=summary.capitalize() + ".")
+def _add_render(commands: Commands) -> None:
+    parser = _command(commands, "render", "turn stored results into any output, without the model")
     kinds = "JSONL, Parquet or a store that gnnrr wrote; a folder of them; - for standard input"
     parser.add_argument("results", nargs="+", metavar="RESULTS", help=kinds)
     _add_output(parser)
 
 
-def _add_remove(commands: Any) -> None:
-    summary = "remove judgments from a store or an output folder, leaving no word of them"
-    parser = commands.add_parser("remove", help=summary, description=summary.capitalize() + ".")
+def _add_remove(commands: Commands) -> None:
+    parser = _command(commands, "remove", "remove judgments from a store or an output folder, leaving no word of them")
     parser.add_argument("collection", type=Path, metavar="STORE_OR_DIR")
     parser.add_argument("ids", nargs="+", metavar="ID", help="as `search --json` or the folder's index gives it")
     _add_force(parser, "remove every judgment that has the id, and a file that was changed")
@@ -128,9 +132,8 @@ def _count(text: str) -> int:
     return min(int(text), 10**9)
 
 
-def _add_search(commands: Any) -> None:
-    summary = "find judgments in a store, by their words, authorities and outcome"
-    parser = commands.add_parser("search", help=summary, description=summary.capitalize() + ".")
+def _add_search(commands: Commands) -> None:
+    parser = _command(commands, "search", "find judgments in a store, by their words, authorities and outcome")
     add = parser.add_argument
     add("store", type=Path, metavar="STORE", help="made by `gnnrr label FILES -o cases.db`")
     add("words", nargs="*", metavar="WORDS", help='all must occur, in any form; "words in quotes" together')
@@ -145,9 +148,8 @@ def _add_search(commands: Any) -> None:
     add("--json", action="store_true", help="print a line of JSON for each judgment")
 
 
-def _add_evaluate(commands: Any) -> None:
-    summary = "score a model or its predictions against labelled judgments"
-    parser = commands.add_parser("evaluate", help=summary, description=summary.capitalize() + ".")
+def _add_evaluate(commands: Commands) -> None:
+    parser = _command(commands, "evaluate", "score a model or its predictions against labelled judgments")
     parser.add_argument("gold", type=Path, metavar="GOLD", help="Label Studio JSON, JSONL or CSV; or JSONL of entities")
     scored = parser.add_mutually_exclusive_group()
     scored.add_argument("--predictions", type=Path, metavar="FILE", help="score this file, not a model")
@@ -159,9 +161,8 @@ def _add_evaluate(commands: Any) -> None:
     _add_running(parser)
 
 
-def _add_publish(commands: Any, name: str, summary: str, target: str) -> None:
-    kinds = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-    artefacts = kinds.add_subparsers(dest="artefact", required=True)
+def _add_publish(commands: Commands, name: str, summary: str, target: str) -> None:
+    artefacts = _command(commands, name, summary).add_subparsers(dest="artefact", required=True)
     for artefact, meaning in (
         ("model", "a checkpoint, whole, with its remote code and card"),
         ("dataset", "labelled judgments as Parquet, with the loading script and card"),

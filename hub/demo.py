@@ -47,6 +47,8 @@ article { display: block } .legend > :not(.keys) { display: none } .legend { pos
 _INTO_VIEW = """() => setTimeout(() => (document.querySelector("#problem p") ?? document.querySelector("#whose"))
     ?.scrollIntoView({block: document.querySelector("#problem p") ? "center" : "start"}), 200)"""
 
+Updates = dict  # the new value of each component that changes
+
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text(encoding="utf-8")
@@ -71,7 +73,7 @@ def _downloads(result: Result, view: View) -> str:
 class Demo(Visitors):
     """Each handler returns the components that change."""
 
-    def render(self, result: Result | None, keep: list[str]) -> dict[Any, Any]:
+    def render(self, result: Result | None, keep: list[str]) -> Updates:
         """With only the ticked roles, if any are."""
         if not result:
             return {self.problem: _alert(_EXPIRED)}
@@ -83,7 +85,7 @@ class Demo(Visitors):
         brief = template("brief.html").render(brief=outline(result, view))
         return {self.problem: "", self.judgment: frame, self.brief: brief, self.downloads: _downloads(result, view)}
 
-    def show(self, result: Result, name: str) -> dict[Any, Any]:
+    def show(self, result: Result, name: str) -> Updates:
         """A refusal takes the last result away, so that it cannot pass for the new judgment's."""
         if error := result.get("error"):
             gone = {self.result: None, self.shown: gr.update(visible=False), self.judgment: "", self.downloads: ""}
@@ -97,14 +99,14 @@ class Demo(Visitors):
             self.roles: gr.update(choices=choices, value=[]),
         }
 
-    def _on_upload(self, event: gr.EventData) -> dict[Any, Any]:
+    def _on_upload(self, event: gr.EventData) -> Updates:
         upload = {name: getattr(event, name) for name in ("name", "size", "count", "content")}
         return self.show(self.label_upload(upload), str(upload["name"])[:255])
 
-    def _on_text(self, text: str | None) -> dict[Any, Any]:
+    def _on_text(self, text: str | None) -> Updates:
         return self.show(self.label_text(text), "the text that you pasted")
 
-    def _on_example(self, typed: str | None) -> dict[Any, Any]:
+    def _on_example(self, typed: str | None) -> Updates:
         """It goes into the box only if that is empty."""
         sample = _EXAMPLE.read_text(encoding="utf-8")
         return self.show(self.label_text(sample), "the fictional example") | ({} if typed else {self.text: sample})

@@ -5,10 +5,10 @@ from pathlib import Path
 from huggingface_hub import SpaceCardData
 
 from gnnrr.hub.templates import CARD_FILE, write_card
-from gnnrr.training.evaluation import scoring
+from gnnrr.network import scoring
 
 _MODULE = Path(__file__).with_name("rhetorical_roles.py")
-_IMPORT = "from gnnrr.training.evaluation.scoring import score\n"
+_IMPORT = "from gnnrr.network.scoring import score\n"
 _TITLE = "Rhetorical roles: F1 scores"
 
 

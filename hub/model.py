@@ -4,14 +4,13 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from huggingface_hub import EvalResult, ModelCardData
 
 from gnnrr.hub.anonymous import anonymous_record, is_hub_id
 from gnnrr.hub.templates import write_card
 from gnnrr.law.roles import ROLE_GUIDE
-from gnnrr.runtime.checkpoints import Checkpoint, write_whole
+from gnnrr.runtime.checkpoints import Checkpoint, Record, write_whole
 from gnnrr.training.corpora.builder import HUB_CORPUS
 from gnnrr.training.corpora.gathering import lineage
 from gnnrr.training.corpora.splits import is_of
@@ -22,16 +21,16 @@ logger = logging.getLogger(__name__)
 _REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
 
 
-def _files(run: dict[str, Any]) -> list[dict[str, Any]]:
+def _files(run: Record) -> list[Record]:
     """What a run trained on: a file for each convention."""
     return [run["data"], *(own["data"] for own in run.get("conventions", {}).values())]
 
 
-def _only_build(runs: list[dict[str, Any]]) -> bool:
+def _only_build(runs: list[Record]) -> bool:
     return bool(runs) and all(is_of(file["corpus"], "BUILD") for run in runs for file in _files(run))
 
 
-def _results(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _results(record: Record) -> Iterator[Record]:
     for evaluation in record.get("evaluations", ()):
         build = evaluation["corpus"] == "BUILD dev"
         name, dataset = evaluation["corpus"] or evaluation["file"], HUB_CORPUS if build else "custom"

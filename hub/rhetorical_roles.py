@@ -1,11 +1,9 @@
 """F1 scores for the rhetorical roles of sentences, as a module that `evaluate.load` opens."""
 
-from typing import Any
-
 import datasets
 import evaluate
 
-from gnnrr.training.evaluation.scoring import score
+from gnnrr.network.scoring import score
 
 
 class RhetoricalRoles(evaluate.Metric):
@@ -21,5 +19,5 @@ class RhetoricalRoles(evaluate.Metric):
             ),
         )
 
-    def _compute(self, predictions: list[str], references: list[str]) -> dict[str, Any]:
+    def _compute(self, predictions: list[str], references: list[str]) -> dict:
         return score(list(predictions), list(references))

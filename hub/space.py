@@ -28,7 +28,7 @@ _PARTS = (
     "hub/assets",
 )
 _DEMO = ("__init__.py", "demo.py", "retention.py", "visitors.py")
-_TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "pyarrow")
+_TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "peft", "pyarrow")
 _APP = """from pathlib import Path
 
 from gnnrr.hub.demo import serve

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from huggingface_hub import CardData
@@ -26,6 +25,6 @@ def card_mark(kind: str) -> str:
     return f"<!-- gnnrr export {kind} -->"
 
 
-def write_card(folder: Path, kind: str, data: CardData, **values: Any) -> None:
+def write_card(folder: Path, kind: str, data: CardData, **values: object) -> None:
     body = _TEMPLATES.get_template(f"{kind}.md").render(**values)
     (folder / CARD_FILE).write_text(f"---\n{data.to_yaml()}\n---\n{card_mark(kind)}\n\n{body}", encoding="utf-8")

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from gnnrr.readers.corpora import InputOptions, row_document
 from gnnrr.readers.document import Document, unreadable
@@ -64,7 +63,7 @@ class Visitors:
             return _refusal("nothing", "Drop a file, or paste a judgment first")
         return self._label(row_document(text, InputOptions(), default_id="judgment"))
 
-    def label_upload(self, upload: Mapping[str, Any]) -> Result:
+    def label_upload(self, upload: Mapping) -> Result:
         """`upload` is what `assets/upload.js` sends."""
         name, content = str(upload["name"])[:255], upload["content"]
         if upload["count"] > 1:

@@ -1,7 +1,6 @@
 """The 13 rhetorical roles of the BUILD corpus. A checkpoint's own label set is in its config."""
 
 from collections.abc import Sequence
-from typing import Any
 
 # name: (title in plain words, meaning)
 ROLE_GUIDE: dict[str, tuple[str, str]] = {
@@ -25,7 +24,7 @@ DEFAULT_CONVENTION = "default"
 BUILD_CONVENTION = "build"
 
 
-def read_labels(labels: Sequence[Any], roles: Sequence[str], count: int) -> list[int]:
+def read_labels(labels: Sequence[str | int], roles: Sequence[str], count: int) -> list[int]:
     """Role names or their indices, one for each of `count` sentences."""
     if len(labels) != count:
         raise ValueError(f"got {len(labels)} labels for {count} sentences")

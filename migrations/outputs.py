@@ -17,6 +17,7 @@ from gnnrr.batch.identity import Identity, digest, real_path
 from gnnrr.batch.outputs.collection import bytes_digest, file_digest
 from gnnrr.batch.record import Entry, Line, entry_of, line
 from gnnrr.law.roles import ROLES
+from gnnrr.migrations.results import upgraded
 from gnnrr.readers.errors import InputError
 from gnnrr.readers.names import CORPUS_SUFFIXES, suffix_of
 from gnnrr.readers.result_checks import checked_result
@@ -85,7 +86,7 @@ def _file_results(path: Path, format: str) -> Iterator[Result]:
 
 def _parts(results: Iterator[Result], writer: Writer, format: str) -> Iterator[tuple[Entry, str]]:
     for number, result in enumerate(results, 1):
-        part = writer.document(result, number)
+        part = writer.document(result if writer.is_verbatim else upgraded(result), number)
         yield replace(released_entry(result, format), layout=writer.layout, digests=[bytes_digest(encoded(part))]), part
 
 
@@ -143,7 +144,7 @@ def _listed_from_journal(folder: Path) -> dict[int, tuple[str, dict]]:
                 copy += 1
             if (folder / name).exists():
                 taken.add(name.casefold())
-                row = {**row_of(result, name), "source": result["source"], "sha256": result["sha256"]}
+                row = {**row_of(upgraded(result), name), "source": result["source"], "sha256": result["sha256"]}
                 listed[len(listed) + 1] = format, row
     return listed
 
@@ -173,7 +174,8 @@ def folder_lines(folder: Path) -> Iterator[Line]:
     for result in _results(folder / _FOLDER_JOURNAL):
         for key in keys_by_content.get(result.get("sha256", ""), ()):
             format, old = listed[key]
-            if (again := bytes_digest(writers[format].file(result))) == file_digest(folder / old["file"]):
+            shown = result if writers[format].is_verbatim else upgraded(result)
+            if (again := bytes_digest(writers[format].file(shown))) == file_digest(folder / old["file"]):
                 unchanged[key] = [again]
     for key, (format, old) in listed.items():
         identity = released_identity(old["id"], old["source"], old["sha256"] if old["file"] else None)

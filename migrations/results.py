@@ -1,21 +1,35 @@
-"""Bring a result of the first release up to today's fields, as far as the rules can without the model."""
+"""Give a stored result today's fields, as far as that can be done without the model."""
 
-from gnnrr.law.heading.case import heading_end
-from gnnrr.law.mentions import Mention
-from gnnrr.results.authorities import as_entities, listed, resolve_authorities
+from gnnrr.migrations.checkpoints.operative import disposing
+from gnnrr.results.order import find_order
 from gnnrr.results.types import Result
-from gnnrr.text.normalising import normalise
 
 
-def upgraded(result: Result) -> Result:
-    """Its statutes are resolved anew and its precedents listed, with no treatment. It has no outcome or holding."""
+def _with_authorities(result: Result) -> Result:
+    """The first release listed no precedents, and had no outcome or holding. Only its results need the rules."""
+    from gnnrr.law.authorities.linking import listed, resolve_authorities
+    from gnnrr.law.heading.case import heading_end
+    from gnnrr.law.mentions import Mention, as_entities
+    from gnnrr.text.normalising import normalise
+
     text, rows = result["text"], result["sentences"]
     added: Result = {"outcome": None, "holding": [], "precedents": [], "page_starts": None}
     if rows:
         mentions = [
             Mention(item["start"], item["end"], item["type"], tuple(item["keys"])) for item in result["entities"]
         ]
-        title, end = result.get("case", {}).get("title"), heading_end(text, rows)
-        entities, cases = resolve_authorities(normalise(text), mentions, rows, result.get("footnotes", ()), title, end)
-        added |= {"entities": as_entities(entities, text), "precedents": listed(cases, rows)}
+        spans = [(row["start"], row["end"]) for row in rows]
+        end = heading_end(text, spans, [row["role"] for row in rows])
+        quoted = [(row["start"], row["quoted"]) for row in rows]
+        title = result["case"].get("title")
+        entities, cases = resolve_authorities(normalise(text), mentions, quoted, result["footnotes"], title, end)
+        added |= {"entities": as_entities(entities, text), "precedents": listed(cases, spans)}
     return result | added
+
+
+def upgraded(result: Result) -> Result:
+    if "order" in result or "error" in result:
+        return result
+    result = result if "precedents" in result else _with_authorities(result)
+    stating = disposing(result["sentences"], result.get("outcome"))
+    return result | {"order": find_order(result["text"], result["sentences"], stating)}

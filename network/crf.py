@@ -1,4 +1,4 @@
-"""A linear-chain CRF over documents that lie end to end.
+"""A linear-chain CRF over one document's sentences.
 
 Its parameters are pytorch-crf's, whose sums step through a document in Python and have no marginals.
 """
@@ -10,7 +10,7 @@ from torchcrf import CRF
 
 
 class DocumentCRF(CRF):
-    """Emissions are (sentences, tags) and lengths (documents,). The sums run in fp32: bf16 gets them wrong."""
+    """Emissions are (sentences, tags). The sums run in fp32: bf16 gets them wrong."""
 
     def _log_partition(self, emissions: Tensor) -> Tensor:
         """The steps' matrices are multiplied in pairs, so a document takes as many rounds as its length has bits."""
@@ -21,20 +21,19 @@ class DocumentCRF(CRF):
             steps = (steps[::2, :, :, None] + steps[1::2, None, :, :]).logsumexp(2)
         return (first + self.end_transitions).logsumexp(0)
 
-    def negative_log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
-        """The mean over sentences (eq. 9-10)."""
-        total = -emissions.float().gather(1, tags[:, None]).sum()
-        for scores, path in zip(emissions.float().split(lengths.tolist()), tags.split(lengths.tolist()), strict=True):
-            moves = self.transitions.flatten().index_select(0, path[:-1] * self.num_tags + path[1:]).sum()
-            ends = self.start_transitions[path[0]] + self.end_transitions[path[-1]]
-            total = total + self._log_partition(scores) - moves - ends
-        return total / len(tags)
+    def negative_log_likelihood(self, emissions: Tensor, tags: Tensor) -> Tensor:
+        """Return the mean over sentences (eq. 9-10)."""
+        emissions = emissions.float()
+        moves = self.transitions.flatten().index_select(0, tags[:-1] * self.num_tags + tags[1:]).sum()
+        ends = self.start_transitions[tags[0]] + self.end_transitions[tags[-1]]
+        path_score = emissions.gather(1, tags[:, None]).sum() + moves + ends
+        return (self._log_partition(emissions) - path_score) / len(tags)
 
     def _arrays(self, emissions: Tensor, dtype: torch.dtype) -> list[np.ndarray]:
         tensors = emissions, self.start_transitions, self.end_transitions, self.transitions
         return [tensor.detach().cpu().to(dtype).numpy() for tensor in tensors]
 
-    def _best_path(self, emissions: Tensor) -> list[int]:
+    def best_path(self, emissions: Tensor) -> list[int]:
         scores, start, end, transitions = self._arrays(emissions, torch.float32)
         best = np.empty_like(scores)
         best[0] = start + scores[0]
@@ -45,9 +44,6 @@ class DocumentCRF(CRF):
         for choices in reversed(back):
             path.append(choices[path[-1]])
         return path[::-1]
-
-    def best_paths(self, emissions: Tensor, lengths: Tensor) -> list[list[int]]:
-        return [self._best_path(scores) for scores in emissions.split(lengths.tolist())]
 
     def marginals(self, emissions: Tensor) -> Tensor:
         """Each tag's probability at each sentence of one document, by the forward-backward algorithm."""

@@ -6,17 +6,20 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gnnrr.law.links.sides import LINK_TYPES, SPEAKS
-from gnnrr.law.mentions import CITATION, VERSUS, Mention, first_words
-from gnnrr.network.ragged import owners_of, starts_of
+from gnnrr.law.authorities.case_names import VERSUS
+from gnnrr.law.authorities.citations import CITATION
+from gnnrr.law.mentions import Mention, first_words
+from gnnrr.network.ragged import owners_of
+from gnnrr.text.layout import Layout
 from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, NormalText, Span
-from gnnrr.text.quotations import Quotations
+from gnnrr.text.paragraphs import find_paragraphs
+from gnnrr.text.quotations import mostly_within, quotation_pairs
 
 _COUNSEL = r"(?:counsel|advocate|appearing|behalf)\b[^.;]{0,30}\b"
 _LOWER_COURT = (
     r"(?:(?:trial|sessions?|lower|appellate|high) (?:court|judge)|courts? below|tribunal|magistrate|commissioner)"
 )
-# These are `rules_version` 1. A checkpoint has a weight for each, by its place, so none may change.
+# A checkpoint has a weight for each, by its place, so none may change.
 # Each starts a word of the sentence in lower case.
 _PHRASES = [
     re.compile(rf"\b(?:{phrase})")
@@ -47,45 +50,39 @@ _PHRASES = [
         r"heard\b|perused",
     )
 ]
-_ARGUMENTS = "ARG_PETITIONER", "ARG_RESPONDENT"
-_SPEAKER_MARGIN, _SPEAKER_LEAN, _SPEAKER_REACH = 2.0, 0.5, 40  # of `rules_version` 2; the reach is in sentences
 CUE_SIZE = len(_PHRASES) + 4
 ENTITY_TYPES = (
     "CASE_NUMBER COURT DATE GPE JUDGE LAWYER ORG OTHER_PERSON PETITIONER PRECEDENT PROVISION RESPONDENT STATUTE WITNESS"
 ).split()
+PLACEMENT_SIZE = 4
 
 
-def sentence_cues(normal: NormalText, spans: Sequence[Span], sentences: Sequence[str]) -> Tensor:
-    """(sentences, CUE_SIZE) of 0 and 1. `spans` are offsets in `normal`, so the style of quotes changes nothing."""
-    quoted = Quotations(normal.text.replace(BLANK_LINE, LINE_BREAK), spans, sentences, ()).flags()
+def sentence_cues(normal: NormalText, spans: Sequence[Span], sentences: Sequence[str], layout: Layout) -> Tensor:
+    """Return (sentences, CUE_SIZE) of 0 and 1. The first column says whether marks or markup call it a quotation.
+
+    `spans` are offsets in `normal`, so the style of the marks changes nothing.
+    """
+    passages = [*quotation_pairs(normal.flat), *normal.from_original(layout.quotations).tolist()]
     rows = []
-    for sentence, inside in zip(sentences, quoted, strict=True):
+    for sentence, is_marked in zip(sentences, mostly_within(spans, passages, len(normal.text)), strict=True):
         lower = sentence.lower()
         found = [CITATION.search(sentence), VERSUS.search(sentence), *(phrase.search(lower) for phrase in _PHRASES)]
-        rows.append([inside, "?" in sentence[-2:], *map(bool, found)])
+        rows.append([is_marked, "?" in sentence[-2:], *map(bool, found)])
     return torch.tensor(rows, dtype=torch.float32)
 
 
-def cued_types(rules_version: int) -> list[str]:
-    return ENTITY_TYPES + LINK_TYPES if rules_version >= 2 else ENTITY_TYPES
-
-
-def favour_speakers(logits: Tensor, cued: Tensor, lengths: Tensor, roles: Sequence[str]) -> Tensor:
-    """An argument is that of the side which the links last showed speaking. The network alone loses track of it.
-
-    The sentence that names just one side gives it the greater of the two scores, and those after it lean that way.
-    `cued` is (sentences, len(LINK_TYPES)), and `lengths` (documents,).
-    """
-    if not set(_ARGUMENTS) <= set(roles):
-        return logits
-    columns, speaks = [roles.index(role) for role in _ARGUMENTS], cued[:, [LINK_TYPES.index(kind) for kind in SPEAKS]]
-    scores, side = logits[:, columns], speaks - speaks.flip(1)  # 1 for a side that speaks alone, and -1 for the other
-    places = torch.arange(len(logits), device=logits.device)
-    last = torch.where(speaks.any(1), places, -1).cummax(0).values
-    goes_on = (last >= starts_of(lengths)[owners_of(lengths)]) & (places - last <= _SPEAKER_REACH)
-    leaning = scores + _SPEAKER_LEAN * side[last] * goes_on[:, None]
-    named = torch.where(side > 0, scores.amax(1, keepdim=True), scores.amin(1, keepdim=True) - _SPEAKER_MARGIN)
-    return logits.index_copy(1, torch.tensor(columns, device=logits.device), torch.where(side != 0, named, leaning))
+def placement_cues(
+    normal: NormalText, spans: Sequence[Span], sentences: Sequence[str], marked: Sequence[bool], layout: Layout
+) -> Tensor:
+    """Return whether each sentence starts a line, follows a colon, opens a paragraph of the court's, or is indented."""
+    paragraphs = find_paragraphs(sentences, marked)
+    indented = mostly_within(spans, normal.from_original(layout.block_quotes).tolist(), len(normal.text))
+    rows = []
+    for index, (start, _) in enumerate(spans):
+        starts_line = normal.text[max(start - 1, 0) : start] in (LINE_BREAK, BLANK_LINE)
+        follows_colon = index > 0 and sentences[index - 1].rstrip("- ").endswith(":")
+        rows.append([starts_line, follows_colon, index in paragraphs, indented[index]])
+    return torch.tensor(rows, dtype=torch.float32)
 
 
 def entity_cues(

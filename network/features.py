@@ -2,27 +2,32 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from gnnrr.law.authorities.cases import CitedCase
 from gnnrr.law.mentions import Mention, read_mentions
 from gnnrr.law.roles import DEFAULT_CONVENTION, read_labels
-from gnnrr.network.cues import sentence_cues
+from gnnrr.network.cues import placement_cues, sentence_cues
+from gnnrr.text.layout import Layout
 from gnnrr.text.normalising import Span, normalise
 from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import place_sentences
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
 
 PLACE_SIZE = 5
 SURFACE_SIZE = PLACE_SIZE + 7
 _LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
 
-Split = Callable[[list[str], bool], list[Any]]  # see `DocumentEncoder.split_subwords`
+Split = Callable[[list[str], bool], list["Encoding"]]  # see `DocumentEncoder.split_subwords`
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class DocumentFeatures:
     """One document, ready for the collator. Its tokens lie end to end, each window with its special tokens."""
 
     text: str
+    spans: Sequence[Span]  # of its sentences
     input_ids: Tensor  # (tokens,)
     tokens_per_window: Tensor  # (windows,)
     tokens_per_sentence: Tensor  # (sentences,)
@@ -38,12 +44,18 @@ class DocumentFeatures:
     word_spans: Tensor  # (words, 2), offsets in `text`
     surface: Tensor  # (sentences, SURFACE_SIZE)
     cues: Tensor  # (sentences, CUE_SIZE)
+    placement: Tensor  # (sentences, PLACEMENT_SIZE)
+    layout: Layout = field(default_factory=Layout)
     mentions: Sequence[Mention] | None = None  # None asks the model to find them
-    labels: Tensor | None = None  # (sentences,)
+    cases: Sequence[CitedCase] | None = None  # those that it cites, once the model has linked its mentions
+    targets: Mapping[str, Tensor] = field(default_factory=dict)  # by head
     encoder_states: Tensor | None = None  # (tokens, encoder size), from a cache
-    lexical_scores: Tensor | None = None  # (sentences, roles), in training: from a lexicon that has not seen it
-    marks: Tensor | None = None  # (sentences, 3), in training: the labels of `network/heads.py`
     convention: str = DEFAULT_CONVENTION  # whose output gives its roles
+
+    @property
+    def marked(self) -> list[bool]:
+        """Whether marks or markup call each sentence a quotation."""
+        return self.cues[:, 0].bool().tolist()
 
 
 def with_places(traits: Tensor) -> Tensor:
@@ -75,7 +87,9 @@ def _special_tokens(split: Split) -> tuple[list[int], list[int]]:
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
 
-def extract_features(split: Split, text: str, spans: Sequence[Span], max_subwords: int) -> DocumentFeatures:
+def extract_features(
+    split: Split, text: str, spans: Sequence[Span], max_subwords: int, layout: Layout
+) -> DocumentFeatures:
     """A sentence longer than `max_subwords` is cut into windows of equal length; none of it is dropped."""
     normal = normalise(text)
     flat = normal.flat
@@ -106,8 +120,10 @@ def extract_features(split: Split, text: str, spans: Sequence[Span], max_subword
     word_of_token[~np.array(is_special)] = first.cumsum() - 1
     word_spans = np.stack([offsets[first, 0], offsets[np.roll(first, -1), 1]], axis=1)
 
+    cues = sentence_cues(normal, bounds, sentences, layout)
     return DocumentFeatures(
         text=text,
+        spans=spans,
         input_ids=torch.from_numpy(np.array(input_ids, dtype=np.int64)),
         tokens_per_window=torch.tensor(tokens_per_window),
         tokens_per_sentence=torch.tensor(tokens_per_sentence),
@@ -115,7 +131,9 @@ def extract_features(split: Split, text: str, spans: Sequence[Span], max_subword
         words_per_sentence=torch.from_numpy(np.bincount(owners[first], minlength=len(sentences))),
         word_spans=torch.from_numpy(normal.to_original(word_spans)),
         surface=with_places(torch.tensor([_typography(sentence) for sentence in sentences])),
-        cues=sentence_cues(normal, bounds, sentences),
+        cues=cues,
+        placement=placement_cues(normal, bounds, sentences, cues[:, 0].bool().tolist(), layout),
+        layout=layout,
     )
 
 
@@ -125,16 +143,17 @@ class DocumentEncoder:
     roles: list[str]
     max_subwords: int
 
-    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Any]:
+    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list["Encoding"]:
         """An `Encoding` of `tokenizers` for each. A judgment that mentions "[SEP]" means the five characters."""
         raise NotImplementedError
 
     def encode(
         self,
         text: str | None = None,
-        sentences: Sequence[Any] | None = None,
-        mentions: Sequence[Any] | None = None,
-        labels: Sequence[Any] | None = None,
+        sentences: Sequence | None = None,
+        mentions: Sequence | None = None,
+        labels: Sequence | None = None,
+        layout: Layout | None = None,
     ) -> DocumentFeatures:
         """Prepare one document for a `GraphCollator`. The arguments are those of `GnnrrProcessor.__call__`."""
         if sentences is not None and isinstance(text, str | None):
@@ -147,7 +166,7 @@ class DocumentEncoder:
         if not spans:
             raise ValueError("the document is empty: it has no sentence to label")
         return replace(
-            extract_features(self.split_subwords, text, spans, self.max_subwords),
+            extract_features(self.split_subwords, text, spans, self.max_subwords, layout or Layout()),
             mentions=None if mentions is None else read_mentions(mentions, text),
-            labels=None if labels is None else torch.tensor(read_labels(labels, self.roles, len(spans))),
+            targets={} if labels is None else {"role": torch.tensor(read_labels(labels, self.roles, len(spans)))},
         )

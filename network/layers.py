@@ -69,8 +69,3 @@ class LabelShiftEncoder(nn.Module):
         ahead = torch.cat([sentences - following, sentences * following], dim=-1)
         ahead = ahead.index_fill(0, lengths.cumsum(0) - 1, 0)  # no pair spans two documents
         return self.lstm(torch.cat([ahead.roll(1, 0), sentences, ahead], dim=-1), lengths)
-
-
-def label_shifts(labels: Tensor, lengths: Tensor) -> Tensor:
-    """1 where the next sentence has another role; 0 for each document's last sentence."""
-    return (labels != labels.roll(-1)).long().index_fill(0, lengths.cumsum(0) - 1, 0)

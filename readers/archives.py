@@ -28,7 +28,7 @@ COMPRESSED_SUFFIXES = {".gz": "", ".bz2": "", ".xz": "", ".tgz": ".tar", ".tbz2"
 ARCHIVE_SUFFIXES = (".zip", ".tar")
 HEAD_BYTES = 512
 
-_DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[[Any], Any]]] = [
+_DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[..., Any]]] = [
     (re.compile(rb"\x1f\x8b\x08"), gzip.open),
     (re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"), bz2.open),
     (re.compile(rb"\xfd7zXZ\0"), lzma.open),

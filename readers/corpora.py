@@ -25,12 +25,12 @@ class InputOptions:
     most_scanned: int = MAX_PAGES  # pages of one document
 
 
-def _find(row: Mapping[Any, Any], name: str) -> Any:
+def _find(row: Mapping, name: str) -> Any:
     """The row's own spelling of a column's name."""
     return name if name in row else next((key for key in row if column_key(str(key)) == column_key(name)), None)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """A value as JSON can hold it."""
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
@@ -43,7 +43,7 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def _with_layout(content: Content, result: Mapping[Any, Any]) -> Content:
+def _with_layout(content: Content, result: Mapping) -> Content:
     """A stored result that is labelled again keeps what only its file could tell: pages, footnotes and quotations."""
     try:
         rows = result["sentences"]
@@ -60,7 +60,7 @@ def _with_layout(content: Content, result: Mapping[Any, Any]) -> Content:
     return replace(content, page_starts=starts or None, footnotes=notes, quotations=quotes)
 
 
-def _content(row: Mapping[Any, Any], text: Any, mentions: Any) -> Content:
+def _content(row: Mapping, text: object, mentions: list | None) -> Content:
     if not isinstance(text, str | None):
         raise InputError(
             "no_text", f"its text is of type {type(text).__name__}; name a column of strings with --text-column"
@@ -83,7 +83,7 @@ def _content(row: Mapping[Any, Any], text: Any, mentions: Any) -> Content:
 
 
 def row_document(
-    row: Any, options: InputOptions, source: str | None = None, place: str = "", default_id: Any = None
+    row: object, options: InputOptions, source: str | None = None, place: str = "", default_id: object = None
 ) -> Document:
     """A row is a Label Studio task, or has a text, `sentences` or both. Only a caller's row may bring mentions."""
     row = {options.text or "text": row} if isinstance(row, str) else row
@@ -119,7 +119,7 @@ def row_document(
     )
 
 
-def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int, Any]]]:
+def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int, object]]]:
     """People give either name to either form, so the start of the text decides."""
     sample, text = text_stream(stream)
     first, _, rest = sample.lstrip().partition("\n")
@@ -132,7 +132,7 @@ def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int,
     return "item", enumerate(value if isinstance(value, list) else [value], 1)
 
 
-def _rows(stream: IO[bytes], suffix: str, options: InputOptions) -> tuple[str, Iterable[tuple[int, Any]]]:
+def _rows(stream: IO[bytes], suffix: str, options: InputOptions) -> tuple[str, Iterable[tuple[int, object]]]:
     if suffix == ".parquet":
         return "row", ((n, from_row(row) if is_result_row(row) else row) for n, row in parquet_rows(stream))
     if suffix in (".csv", ".tsv"):

@@ -5,10 +5,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from gnnrr.readers.errors import InputError, first_line
 from gnnrr.results.types import RESULT_VERSION, Footnote, Problem, Result
+from gnnrr.text.layout import Layout
 from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence
 
@@ -25,7 +26,11 @@ class Content:
     footnotes: list[Footnote] = field(default_factory=list)
     furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
     warnings: list[Problem] = field(default_factory=list)
-    mentions: list[Any] | None = None  # only a caller in Python gives these
+    mentions: list | None = None  # only a caller in Python gives these
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.page_starts, self.block_quotes, self.footnotes, self.furniture, self.quotations)
 
     def itself(self) -> "Content":
         """The `Document.read` of content that is already at hand."""
@@ -34,11 +39,11 @@ class Content:
 
 @dataclass(frozen=True)
 class Document:
-    id: Any
+    id: object
     source: str | None
     sha256: str | None  # None if it could not be read at all
     read: Callable[[], Content]  # raises InputError
-    meta: dict[str, Any] = field(default_factory=dict)
+    meta: dict[str, object] = field(default_factory=dict)
     place: str = ""  # its row or line in a corpus
     packed: bool = False  # a member of an archive
     file: Path | None = None  # the file on disk that it was read from
@@ -58,7 +63,7 @@ class Document:
         return {"format_version": RESULT_VERSION, "id": self.id, "source": self.source, "error": problem}
 
 
-def unreadable(id: Any, source: str | None, error: InputError, place: str = "") -> Document:
+def unreadable(id: object, source: str | None, error: InputError, place: str = "") -> Document:
     def read() -> NoReturn:
         raise error
 

@@ -1,16 +1,16 @@
 """Read Label Studio's JSON, which is also the BUILD corpus's format."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from gnnrr.readers.errors import InputError
 from gnnrr.text.spans import Sentence, checked_span
 
 
-def is_task(value: Any) -> bool:
+def is_task(value: object) -> bool:
     return isinstance(value, dict) and isinstance(value.get("data"), dict)
 
 
-def task_sentences(task: dict[str, Any], text: str, kind: str = "annotations") -> list[Sentence]:
+def task_sentences(task: Mapping, text: str, kind: str = "annotations") -> list[Sentence]:
     """The spans of the task's first annotation (or prediction) that is not cancelled, in the order of the text."""
     try:
         # An export lists predictions by number only, unless it was asked to include them.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import inspect
 
+from gnnrr.readers.tables import Row
 from gnnrr.results.types import FAILURE_FIELDS, Result
 
 if TYPE_CHECKING:
@@ -112,11 +113,11 @@ def schema() -> "pyarrow.Schema":
     return pyarrow.schema(columns, {VERSION_KEY: str(PARQUET_VERSION)})
 
 
-def _from_columns(row: dict[str, Any]) -> dict[str, Any]:
+def _from_columns(row: Row) -> Row:
     return _from_cell({name: row[name] for name in FAILURE_FIELDS} if row["error"] else row, _row_type())
 
 
-def to_row(result: Result) -> dict[str, Any]:
+def to_row(result: Result) -> Row:
     """`extra` keeps whatever the columns would change, such as an id that is a number, so that nothing is lost."""
     import pyarrow
 
@@ -133,7 +134,7 @@ def to_row(result: Result) -> dict[str, Any]:
     return row
 
 
-def from_row(row: dict[str, Any]) -> Result:
+def from_row(row: Row) -> Result:
     fields: Any = _from_columns(row)
     if row["extra"]:
         extra = json.loads(row["extra"])
@@ -141,6 +142,6 @@ def from_row(row: dict[str, Any]) -> Result:
     return fields
 
 
-def is_result_row(row: dict[str, Any]) -> bool:
+def is_result_row(row: Row) -> bool:
     """Told by its columns, since other programs drop a file's metadata when they copy it."""
     return {*FAILURE_FIELDS, "sentences", "extra"} <= row.keys()

@@ -10,7 +10,7 @@ from gnnrr.results.types import FAILURE_FIELDS, RESULT_VERSION, Result
 NEWER = "it was written by a newer gnnrr; upgrade gnnrr to read it"
 # What every release has written of a judgment. A later field may be missing.
 _REQUIRED = set("id source sha256 model meta case text sentences segments entities footnotes warnings".split())
-_SPANS = ("sentences", "segments", "entities", "holding", "precedents")
+_SPANS = ("sentences", "segments", "entities", "holding", "order", "precedents")
 
 
 def _not_whole(cause: object) -> InputError:
@@ -32,7 +32,7 @@ def _check_offsets(result: Any) -> None:
         raise _not_whole("`kept` does not count its sentences")
 
 
-def checked_result(value: Any) -> Result:
+def checked_result(value: object) -> Result:
     """Return `value` unchanged, or raise an `InputError` that names the field at fault."""
     if not (isinstance(value, dict) and isinstance(value.get("format_version"), int) and "source" in value):
         raise InputError("bad_row", "it is not a result of gnnrr; give what `gnnrr label` wrote, or label it first")

@@ -4,13 +4,16 @@ import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from gnnrr.readers.decoding import AS_WINDOWS, decode, encoding_of, parse_json
 from gnnrr.readers.errors import MAX_BYTES, InputError, first_line
 
-# A row's number as its own program counts it, and the row.
-Rows = Iterator[tuple[int, Any]]
+if TYPE_CHECKING:
+    import pyarrow
+
+Row = dict[str, Any]  # its cells, by their columns' names
+Rows = Iterator[tuple[int, Any]]  # a row's number as its own program counts it, and the row
 
 _SAMPLE = 4_000_000
 _TITLE_ROWS = 20
@@ -118,14 +121,14 @@ def csv_rows(stream: IO[bytes], is_header: Callable[[Sequence[str]], bool], want
             yield number, {name or f"column {i}": cell for i, (name, cell) in enumerate(padded, 1) if name or cell}
 
 
-def _cell(cell: Any) -> Any:
+def _cell(cell: "pyarrow.Scalar") -> object:
     try:
         return cell.as_py()
     except (OverflowError, ValueError):  # a date that Python cannot hold, such as a database's 0000-00-00
         return None
 
 
-def _batch_rows(batch: Any) -> list[dict[str, Any]]:
+def _batch_rows(batch: "pyarrow.RecordBatch") -> list[Row]:
     return [dict(zip(batch.schema.names, map(_cell, cells), strict=True)) for cells in zip(*batch.columns, strict=True)]
 
 

@@ -6,7 +6,6 @@ import re
 
 from lxml import etree
 
-from gnnrr.law.operative import disposes
 from gnnrr.readers.decoding import decode_text
 from gnnrr.readers.document import Content
 from gnnrr.readers.errors import InputError
@@ -24,7 +23,11 @@ _BLOCKS = frozenset(
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CLOSING = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _VERSUS = re.compile(r"\b(?:versus|vs?\.?)\s", re.IGNORECASE)
-_OF_A_JUDGMENT = re.compile(r"^\d+\. |\b(?:COURT|TRIBUNAL|ORDER|JUDGMENT|[Vv]ersus|VERSUS)\b", re.MULTILINE)
+_OF_A_JUDGMENT = re.compile(
+    r"^\d+\. |\b(?:COURT|TRIBUNAL|ORDER|JUDGMENT|[Vv]ersus|VERSUS)\b"
+    r"|\b(?:is|are|stands?) (?:\w+ )?(?:allowed|dismissed|disposed)\b",
+    re.MULTILINE,
+)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -84,9 +87,7 @@ def _side_articles(root: etree._Element, length: int) -> list[etree._Element]:
     texts = [_text_of(article).content().text for article in articles]
     if 5 * sum(map(len, texts)) > length:
         return []
-    return [
-        one for one, text in zip(articles, texts, strict=True) if not (_OF_A_JUDGMENT.search(text) or disposes(text))
-    ]
+    return [one for one, text in zip(articles, texts, strict=True) if not _OF_A_JUDGMENT.search(text)]
 
 
 def _read_markup(markup: str) -> Content:

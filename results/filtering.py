@@ -78,8 +78,11 @@ def keep_roles(result: Result, roles: Sequence[str]) -> Result:
     ]
     if "holding" in result:
         filtered["holding"] = [held for held in result["holding"] if span_around(held["start"], held["end"])]
+    if "order" in result:
+        filtered["order"] = [span for span in result["order"] if span_around(span["start"], span["end"])]
     if "precedents" in result:
         filtered["precedents"] = list(filter(None, map(cited, result["precedents"])))
+    filtered.pop("answers", None)  # we cannot tell which sentences they give away
     filtered.pop("options", None)
     filtered["options"] = {"roles": roles}
     if result.get("options", {}).get("scores"):

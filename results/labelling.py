@@ -3,24 +3,22 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
-import numpy as np
 import torch
 
-from gnnrr.law.authorities.cases import CitedCase
+from gnnrr.data_collator import GraphCollator
 from gnnrr.law.heading.case import describe_case, heading_end
-from gnnrr.law.mentions import Mention
+from gnnrr.law.mentions import as_entities
 from gnnrr.law.roles import DEFAULT_CONVENTION
-from gnnrr.network.features import DocumentFeatures
-from gnnrr.results.authorities import as_entities, resolve_authorities
-from gnnrr.results.findings import findings, mark_set_aside
-from gnnrr.results.places import locate
-from gnnrr.results.reading import Reading
-from gnnrr.results.types import Case, Footnote, Problem, Result, ResultSentence, Segment
-from gnnrr.text.normalising import Span, normalise
+from gnnrr.network.batch import Batch
+from gnnrr.network.features import DocumentEncoder, DocumentFeatures
+from gnnrr.network.network import Network
+from gnnrr.results.findings import DIGITS, Findings, extra_heads, find
+from gnnrr.results.order import find_order
+from gnnrr.results.types import Problem, Result, ResultSentence, Segment
+from gnnrr.text.layout import Layout
 from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import Sentence
 from gnnrr.text.structure import Part, parts_of
@@ -55,100 +53,37 @@ class Prepared:
 
 
 def prepare(
-    processor: Any, text: str, sentences: Sequence[Sentence] | None = None, mentions: Sequence[Any] | None = None
+    processor: DocumentEncoder,
+    text: str,
+    sentences: Sequence[Sentence] | None = None,
+    mentions: Sequence | None = None,
+    layout: Layout | None = None,
 ) -> Prepared:
     if sentences is None:
         sentences = [Sentence(*span) for span in split_sentences(text)]
-    return Prepared(sentences, processor.encode(text, [vars(sentence) for sentence in sentences], mentions))
+    return Prepared(sentences, processor.encode(text, list(map(vars, sentences)), mentions, layout=layout))
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What a judgment's file says about its text."""
-
-    page_starts: Sequence[int] | None = None
-    block_quotes: Sequence[Span] = ()
-    footnotes: Sequence[Footnote] = ()
-    furniture: Sequence[str] = ()
-    quotations: Sequence[Span] = ()
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """All that the network and the rules make of a judgment."""
-
-    rows: list[ResultSentence]
-    parts: list[Part]
-    case: Case
-    entities: Sequence[Mention]
-    cases: list[CitedCase]
-    reading: Reading | None  # None from a model without the brief's heads
-
-
-def _first_party(text: str, mentions: Sequence[Mention], kind: str, end: int) -> str | None:
-    return next((" ".join(text[m.start : m.end].split()) for m in mentions if m.type == kind and m.end <= end), None)
-
-
-@torch.no_grad()
-def analyse(
-    model: Any,
-    processor: Any,
-    prepared: Prepared,
-    layout: Layout,
-    scores: bool = False,
-    convention: str = DEFAULT_CONVENTION,
-) -> Analysis:
-    """One document by itself, so that nothing else in a batch can change its last digit."""
-    features, sentences = replace(prepared.features, labels=None, marks=None), prepared.sentences
-    text, device = features.text, model.role_classifier.weight.device
-    batch = {
-        name: value.to(device) if isinstance(value, torch.Tensor) else value
-        for name, value in processor.collator([features]).items()
-    }
-    outputs = model.classify(**batch | {"convention": convention})
-    head, logits, lengths = model.role_head(convention), outputs.logits, batch["sentences_per_document"]
-    usual = chances = head.role_crf.marginals(logits).numpy()
-    if head is not model:  # the brief always reads the default convention's roles
-        usual = model.role_crf.marginals(model.role_scores(outputs.joined, outputs.cues, lengths)).numpy()
-    (path,) = head.role_crf.best_paths(logits, lengths)
-    roles, (mentions,) = model.config.roles, outputs.mentions
-
-    normal, parts = normalise(text), parts_of(text)
-    places = locate(
-        text,
-        [(sentence.start, sentence.end) for sentence in sentences],
-        layout.block_quotes,
-        layout.quotations,
-        normal,
-        parts,
-    )
-    rows: list[ResultSentence] = []
-    for sentence, role, own, (paragraph, quoted) in zip(sentences, path, chances.tolist(), places, strict=True):
-        row: Any = {} if sentence.id is None else {"id": sentence.id}
-        row |= {
+def _rows(prepared: Prepared, found: Findings, roles: Sequence[str], scores: bool) -> list[ResultSentence]:
+    page_starts = prepared.features.layout.page_starts
+    rows = []
+    for index, sentence in enumerate(prepared.sentences):
+        role = found.roles.path[index]
+        probabilities = [round(probability, DIGITS) for probability in found.roles.probabilities[index].tolist()]
+        row: ResultSentence = {
             "start": sentence.start,
             "end": sentence.end,
-            "text": text[sentence.start : sentence.end],
+            "text": prepared.features.text[sentence.start : sentence.end],
             "role": roles[role],
-            "confidence": round(own[role], 5),
-            "page": bisect_right(layout.page_starts, sentence.start) if layout.page_starts else None,
-            "paragraph": paragraph,
-            "quoted": quoted,
+            "confidence": probabilities[role],
+            "page": bisect_right(page_starts, sentence.start) if page_starts else None,
+            "paragraph": found.paragraphs[index],
+            "quoted": found.quoted[index],
         }
         if scores:
-            row["scores"] = {name: round(chance, 5) for name, chance in zip(roles, own, strict=True)}
-        rows.append(row)
-
-    end, last = heading_end(text, rows), parts[0].end
-    parties = [_first_party(text, mentions, side, end) for side in ("PETITIONER", "RESPONDENT")]
-    case = describe_case(text, end, last, parties, layout.furniture)
-    entities, cases = resolve_authorities(normal, mentions, rows, layout.footnotes, case["title"], end)
-    reading = None
-    if outputs.brief_logits is not None:
-        spoken = [not row["quoted"] and end <= row["start"] < last for row in rows]
-        by_court = np.array(spoken) & (usual[:, roles.index("PREAMBLE")] < 0.5)
-        reading = Reading(rows, usual, outputs.brief_logits.double().cpu().numpy(), by_court)
-    return Analysis(rows, parts, case, entities if prepared.features.mentions is None else mentions, cases, reading)
+            row["scores"] = dict(zip(roles, probabilities, strict=True))
+        rows.append(row if sentence.id is None else {"id": sentence.id, **row})
+    return rows
 
 
 def _part_warnings(parts: Sequence[Part]) -> list[Problem]:
@@ -158,21 +93,34 @@ def _part_warnings(parts: Sequence[Part]) -> list[Problem]:
     return [{"code": "several_judgments", "message": message}]
 
 
+@torch.no_grad()
 def label_prepared(
-    model: Any, processor: Any, prepared: Prepared, layout: Layout | None = None, **options: Any
+    model: Network, prepared: Prepared, scores: bool = False, convention: str = DEFAULT_CONVENTION
 ) -> Result:
-    """`options` are `analyse`'s."""
-    text, found = prepared.features.text, analyse(model, processor, prepared, layout or Layout(), **options)
-    answers = findings(model, found.reading, found.cases, found.rows)
-    if found.reading and model.role_head(options.get("convention", DEFAULT_CONVENTION)) is model:
-        mark_set_aside(found.reading, found.cases, answers["precedents"])
+    """Label one document by itself, so that nothing else in a batch can change its last digit."""
+    document = prepared.features
+    text = document.text
+    batch = Batch(**GraphCollator(model.config.entity_edges)([document])).to(model.sample_weight.device)
+    (reading,) = model.read(batch, extra_heads(model))
+    found = getattr(model, "find", find)(model, reading, convention)  # a stored model may bring its own
+    rows = _rows(prepared, found, model.config.roles, scores)
+    default_rows: list[ResultSentence] = [
+        {**row, "role": role} for row, role in zip(rows, found.default_roles, strict=True)
+    ]
+    parts = parts_of(text)
+    end = heading_end(text, document.spans, found.default_roles)
+    answers: Result = {"answers": found.answers} if found.answers else {}
     return {
-        "case": found.case,
+        "case": describe_case(text, end, parts[0].end, reading.document.mentions or (), document.layout.furniture),
+        "outcome": found.outcome,
+        "holding": found.holding,
+        "order": find_order(text, default_rows, found.stating),
+        "precedents": found.precedents,
         **answers,
         "text": text,
-        "sentences": found.rows,
-        "segments": segments_of(found.rows),
+        "sentences": rows,
+        "segments": segments_of(rows),
         "entities": as_entities(found.entities, text),
-        "page_starts": list(layout.page_starts) if layout and layout.page_starts else None,
-        "warnings": language_warnings(text) + _part_warnings(found.parts),
+        "page_starts": list(document.layout.page_starts) if document.layout.page_starts else None,
+        "warnings": language_warnings(text) + _part_warnings(parts),
     }

@@ -1,38 +1,33 @@
-"""Where each sentence stands: in which of the court's paragraphs, and whether inside a quotation."""
+"""In which of the court's paragraphs each sentence stands."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gnnrr.text.normalising import NormalText, Span, normalise
+from gnnrr.text.normalising import Span, normalise
 from gnnrr.text.paragraphs import find_paragraphs
-from gnnrr.text.quotations import Quotations
-from gnnrr.text.structure import Part, parts_of
+from gnnrr.text.structure import parts_of
 
 
-def locate(
-    text: str,
-    spans: Sequence[Span],
-    block_quotes: Sequence[Span] = (),
-    quotations_marked: Sequence[Span] = (),
-    normal: NormalText | None = None,
-    parts: Sequence[Part] | None = None,
-) -> list[tuple[str | None, bool]]:
-    """Each sentence's paragraph number, and whether it is quoted. Each judgment of a text has numbers of its own.
-
-    Each depends on the other: quoted numbers are not the court's, and the court's next number ends a quotation.
-    """
-    normal, parts = normal or normalise(text), parts or parts_of(text)
-    flat, ends = normal.flat, [end for _, end in spans]
-    sentences = [flat[start:end].strip() for start, end in normal.from_original(spans).tolist()]
-    quotations = Quotations(text, spans, sentences, block_quotes, quotations_marked)
-    marked, numbers = quotations.flags(), dict[int, str | None]()
+def paragraph_openings(text: str, spans: Sequence[Span], quoted: Sequence[bool]) -> dict[int, str | None]:
+    """Return the sentences at which the paragraph's number changes. Each judgment of a text has numbers of its own."""
+    sentences = normalise(text).pieces(spans)
+    parts = parts_of(text)
+    ends = [end for _, end in spans]
     edges = [*(bisect_left(ends, part.start + 1) for part in parts), len(spans)]
+    openings: dict[int, str | None] = {}
     for part, (first, last) in zip(parts, pairwise(edges), strict=True):
-        own = find_paragraphs(sentences[first:last], marked[first:last]) if part.is_judgment else {}
-        numbers |= {first: None} | {first + index: number for index, number in own.items()}
-    number, places = None, []
-    for index, quoted in enumerate(quotations.flags([index for index, own in numbers.items() if own])):
-        number = numbers.get(index, number)
-        places.append((number, quoted))
-    return places
+        numbers = find_paragraphs(sentences[first:last], quoted[first:last]) if part.is_judgment else {}
+        openings |= {first: None} | {first + index: number for index, number in numbers.items()}
+    return openings
+
+
+def filled(openings: dict[int, str | None], count: int) -> list[str | None]:
+    numbers: list[str | None] = []
+    for index in range(count):
+        numbers.append(openings.get(index, numbers[-1] if numbers else None))
+    return numbers
+
+
+def paragraphs_of(text: str, spans: Sequence[Span], quoted: Sequence[bool]) -> list[str | None]:
+    return filled(paragraph_openings(text, spans, quoted), len(spans))

@@ -3,7 +3,10 @@
 The Parquet schema and the checks on stored results are derived from these types.
 """
 
-from typing import Any, NotRequired, Required, TypedDict
+from typing import Any, NotRequired, TypedDict
+
+from gnnrr.law.heading.fields import Case
+from gnnrr.text.layout import Footnote as Footnote
 
 RESULT_VERSION = 1
 
@@ -15,19 +18,15 @@ class Problem(TypedDict):
     message: str
 
 
-class Case(TypedDict, total=False):
-    title: str | None
-    court: str | None
-    date: str | None  # as 2024-11-12
-    citation: str | None
-    number: str | None
-    judges: list[str]
-
-
 class Outcome(TypedDict):
     label: str | None  # None where the model is unsure
     confidence: float
     start: int  # of the sentence that says so
+    end: int
+
+
+class ResultSpan(TypedDict):
+    start: int
     end: int
 
 
@@ -74,13 +73,6 @@ class Entity(TypedDict):
     keys: list[str]
 
 
-class Footnote(TypedDict):
-    marker: str
-    text: str
-    page: int | None
-    anchor: int | None
-
-
 class Options(TypedDict, total=False):
     roles: list[str]
     scores: bool
@@ -110,7 +102,9 @@ class Result(TypedDict, total=False):
     case: Case
     outcome: Outcome | None
     holding: list[Held]
+    order: list[ResultSpan]
     precedents: list[Precedent]
+    answers: dict[str, Any]  # of heads that are not gnnrr's own
     text: str
     sentences: list[ResultSentence]
     segments: list[Segment]
@@ -132,6 +126,7 @@ def empty_result(text: str) -> Result:
         "case": {"title": None, "court": None, "date": None, "citation": None, "number": None, "judges": []},
         "outcome": None,
         "holding": [],
+        "order": [],
         "precedents": [],
         "text": text,
         "sentences": [],
@@ -140,29 +135,3 @@ def empty_result(text: str) -> Result:
         "page_starts": None,
         "warnings": [],
     }
-
-
-class LabelledSpan(TypedDict):
-    start: int
-    end: int
-
-
-class LabelledPrecedent(TypedDict):
-    name: str
-    sentence: int
-    treatment: str
-
-
-class LabelledRecord(TypedDict, total=False):
-    """A line of a training file. Sentences are strings, or spans of `text`; the brief's labels number them from 0."""
-
-    id: Any
-    text: str
-    sentences: Required[list[str] | list[LabelledSpan]]
-    labels: Required[list[str | None]]
-    file: str
-    case: Case
-    outcome: str | None
-    decision: list[int]
-    holding: list[int]
-    precedents: list[LabelledPrecedent]

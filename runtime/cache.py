@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from huggingface_hub import constants
 
@@ -21,7 +20,7 @@ def _checksum(data: bytes, name: str) -> str:
     return f"{name} {len(data)} {zlib.crc32(data):08x}"
 
 
-def cached(settings: Any, suffix: str, make: Callable[[], bytes]) -> bytes:
+def cached(settings: object, suffix: str, make: Callable[[], bytes]) -> bytes:
     """`settings` is all that the bytes depend on besides our code, as JSON. One that is damaged is made again."""
     key = hashlib.sha256(json.dumps([settings, software_stamp()], sort_keys=True).encode()).hexdigest()[:32]
     path = Path(constants.HF_ASSETS_CACHE, "gnnrr", "int8", key + suffix)

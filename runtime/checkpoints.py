@@ -17,8 +17,8 @@ from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.errors import UserError, first_line
 from gnnrr.runtime.encoders import LOAD_ERRORS, load_encoder, quiet_libraries
-from gnnrr.runtime.folders import BUNDLED as BUNDLED
 from gnnrr.runtime.folders import folder_of
+from gnnrr.runtime.slim import completed, differences
 from gnnrr.writers.atomic import atomic_folder
 
 CONFIG_FILE = "config.json"
@@ -26,12 +26,14 @@ RECORD_FILE = "training_record.json"
 SLIM_WEIGHTS = "trained.safetensors"
 RECORD_VERSION = 1
 
+Record = dict[str, Any]  # the JSON of `training_record.json`
+
 
 @dataclass
 class Checkpoint:
     model: GnnrrModel
     processor: GnnrrProcessor
-    record: dict[str, Any]  # how it was trained and what it scored; empty if `save_pretrained` alone wrote it
+    record: Record  # how it was trained and what it scored; empty if `save_pretrained` alone wrote it
 
     def fingerprint(self) -> str:
         """Names the weights and the label set, wherever they are stored."""
@@ -46,19 +48,25 @@ def digest_tensors(tensors: Mapping[str, Tensor], salt: str = "") -> str:
     return digest.hexdigest()
 
 
-def _read_record(path: str | Path | None) -> dict[str, Any]:
+def _read_record(path: str | Path | None) -> Record:
     record = json.loads(Path(path).read_bytes()) if path else {}
     if record.get("format_version", RECORD_VERSION) > RECORD_VERSION:
         raise ValueError("it was written by a newer gnnrr; upgrade gnnrr to open it")
     return record
 
 
+def public_encoder(record: Record) -> Record:
+    """Return the settings of the encoder that the first run in a checkpoint's history started from."""
+    return public_encoder(record["init_from"]["record"]) if record["init_from"] else record["recipe"]["encoder"]
+
+
 def _load_slim(folder: Path) -> Checkpoint:
     config, record = GnnrrConfig.from_pretrained(folder), _read_record(folder / RECORD_FILE)
-    source = record["recipe"]["encoder"]
+    source = public_encoder(record)
     encoder, tokenizer = load_encoder(source["name"], source["revision"], source["layers"])
     model = GnnrrModel(config, encoder)
-    missing, unexpected = model.load_state_dict(load_file(folder / SLIM_WEIGHTS), strict=False)
+    weights = completed(load_file(folder / SLIM_WEIGHTS), model.state_dict())
+    missing, unexpected = model.load_state_dict(weights, strict=False)
     if unexpected or any(not name.startswith("encoder.") for name in missing):
         raise ValueError("its weights do not fit its config")
     return Checkpoint(model.eval(), GnnrrProcessor.for_config(tokenizer, config), record)
@@ -96,7 +104,7 @@ def load_checkpoint(name: str | Path = "bundled") -> Checkpoint:
         ) from None
 
 
-def _write_record(record: dict[str, Any], folder: Path) -> None:
+def write_record(record: Record, folder: Path) -> None:
     if record:
         (folder / RECORD_FILE).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
@@ -106,7 +114,7 @@ def write_whole(checkpoint: Checkpoint, folder: Path) -> None:
     with quiet_libraries():
         checkpoint.model.save_pretrained(folder)
         checkpoint.processor.save_pretrained(folder)
-    _write_record(checkpoint.record, folder)
+    write_record(checkpoint.record, folder)
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
@@ -115,16 +123,14 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def save_slim(checkpoint: Checkpoint, folder: Path) -> None:
-    """Keep only what training changed, in fp16. The record names the public encoder that completes it."""
-    if not checkpoint.model.config.freeze_encoder or not checkpoint.record or checkpoint.record["init_from"]:
-        raise UserError("only a checkpoint that was trained from scratch on a frozen encoder can be made slim")
-    source = checkpoint.record["recipe"]["encoder"]
+    """Keep only what differs from the public encoder, which the record names."""
+    if not checkpoint.record:
+        raise UserError("only a checkpoint with a record of its training can be made slim")
+    source = public_encoder(checkpoint.record)
     public = load_encoder(source["name"], source["revision"], source["layers"])[0].state_dict(prefix="encoder.")
-    weights = checkpoint.model.state_dict()
-    tensors = {k: v for k, v in weights.items() if k not in public or not torch.equal(v, public[k])}
     with atomic_folder(folder, CONFIG_FILE) as staging:
-        save_file({k: v.half() for k, v in tensors.items()}, staging / SLIM_WEIGHTS)
+        save_file(differences(checkpoint.model.state_dict(), public), staging / SLIM_WEIGHTS)
         config = checkpoint.model.config.to_diff_dict()
         config = {key: value for key, value in config.items() if key not in ("auto_map", "custom_pipelines")}
         (staging / CONFIG_FILE).write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
-        _write_record(checkpoint.record, staging)
+        write_record(checkpoint.record, staging)

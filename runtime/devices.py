@@ -4,11 +4,14 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 import torch
 
 from gnnrr.readers.errors import UserError, first_line
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +54,7 @@ def torch_threads(most: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _has_int8(device: torch.device, encoder_config: Any) -> bool:
+def _has_int8(device: torch.device, encoder_config: "PreTrainedConfig | None") -> bool:
     if device.type != "cpu" or encoder_config is None:
         return False
     from gnnrr.runtime import int8
@@ -59,7 +62,7 @@ def _has_int8(device: torch.device, encoder_config: Any) -> bool:
     return int8.weight_bits() is not None and int8.supports(encoder_config)
 
 
-def choose_precision(name: str, device: torch.device, encoder_config: Any = None) -> str:
+def choose_precision(name: str, device: torch.device, encoder_config: "PreTrainedConfig | None" = None) -> str:
     """`auto` is int8, given a BERT's config and a CPU with a kernel for it; else bf16 where it is not emulated."""
     if name not in ("auto", "int8", *_DTYPES):
         raise UserError(f"precision {name!r} is not available; choose auto, fp32, bf16 or int8")
@@ -77,12 +80,7 @@ def choose_precision(name: str, device: torch.device, encoder_config: Any = None
     return chosen
 
 
-def set_precision(model: Any, processor: Any, precision: str, fingerprint: str) -> None:
+def set_float_precision(encoder: torch.nn.Module, precision: str) -> None:
     """Change the encoder's weights, for good. Buffers, such as rotary frequencies, keep their precision."""
-    if precision == "int8":
-        from gnnrr.runtime.int8 import use_int8
-
-        use_int8(model, processor, fingerprint)
-        return
-    for parameter in model.encoder.parameters():
+    for parameter in encoder.parameters():
         parameter.data = parameter.data.to(_DTYPES[precision])

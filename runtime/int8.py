@@ -3,17 +3,22 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import onnxruntime
 import torch
 from torch import Tensor, nn
 
+from gnnrr.network.encoder import TorchEncoder
+from gnnrr.network.features import DocumentEncoder
 from gnnrr.network.ragged import length_buckets
 from gnnrr.readers.cores import usable_cores
 from gnnrr.runtime.cache import cached
 from gnnrr.runtime.devices import torch_threads
+
+if TYPE_CHECKING:
+    from transformers import BertModel, PreTrainedConfig, PreTrainedModel
 
 # Small batches stay in a core's cache, need little padding, and get a closer scale for their activations.
 _BATCH_TOKENS = 256
@@ -28,21 +33,21 @@ def weight_bits() -> int | None:
     return 7 if has("avx2") else None
 
 
-def supports(config: Any) -> bool:
+def supports(config: "PreTrainedConfig") -> bool:
     return config.model_type in _BERT_LAYERS and config.hidden_act == "gelu" and not config.is_decoder
 
 
-def embedding_tables(encoder: Any) -> dict[str, Tensor]:
+def embedding_tables(encoder: "PreTrainedModel") -> dict[str, Tensor]:
     """What comes before the layers. RoBERTa's first position is not its table's first row."""
-    own = encoder.embeddings
-    first = 0 if encoder.config.model_type == "bert" else own.padding_idx + 1
+    embeddings: Any = encoder.embeddings
+    first = 0 if encoder.config.model_type == "bert" else embeddings.padding_idx + 1
     tables = {
-        "words": own.word_embeddings.weight,
-        "places": own.position_embeddings.weight[first:],
-        "kind": own.token_type_embeddings.weight[0],
-        "scale": own.LayerNorm.weight,
-        "shift": own.LayerNorm.bias,
-        "epsilon": torch.tensor(own.LayerNorm.eps, dtype=torch.float64),
+        "words": embeddings.word_embeddings.weight,
+        "places": embeddings.position_embeddings.weight[first:],
+        "kind": embeddings.token_type_embeddings.weight[0],
+        "scale": embeddings.LayerNorm.weight,
+        "shift": embeddings.LayerNorm.bias,
+        "epsilon": torch.tensor(embeddings.LayerNorm.eps, dtype=torch.float64),
     }
     return {name: table.detach() for name, table in tables.items()}
 
@@ -55,16 +60,19 @@ def embed(ids: Tensor, tables: Mapping[str, Tensor]) -> Tensor:
     )
 
 
-def cached_graph(identity: Any, source: Callable[[], tuple[Any, Any]], bits: int) -> bytes:
-    """`identity` must tell this encoder and its settings from any other. `source` gives the model and processor."""
+def cached_graph(identity: object, source: Callable[[], tuple["PreTrainedModel", DocumentEncoder]], bits: int) -> bytes:
+    """`identity` must tell this encoder and its settings from any other. `source` gives it and its processor."""
 
     def build() -> bytes:
         from gnnrr.runtime.int8_graph import build_graph
 
-        model, processor = source()
+        encoder, processor = source()
         sample = processor.encode((Path(__file__).parents[1] / "examples" / "judgment.txt").read_text(encoding="utf-8"))
+        run = TorchEncoder(encoder, torch.float32)
         with torch_threads(1):
-            return build_graph(model.encoder, lambda: model.encode(sample.input_ids, sample.tokens_per_window), bits)
+            return build_graph(
+                cast("BertModel", encoder), lambda: run(sample.input_ids, sample.tokens_per_window), bits
+            )
 
     return cached([identity, bits, onnxruntime.__version__], ".onnx", build)
 
@@ -85,7 +93,7 @@ class Int8Encoder:
         states = torch.empty(len(input_ids), len(self.tables["scale"]))
         rows = states.numpy()
 
-        def run(index: Any, mask: Any, embedded: Any) -> None:
+        def run(index: np.ndarray, mask: np.ndarray, embedded: np.ndarray) -> None:
             padding = np.where(mask, np.float32(0), np.float32(-np.inf))[:, None, None]
             (encoded,) = self.session.run(None, {"states": embedded, "padding": padding})
             rows[index[mask]] = encoded[mask]
@@ -105,11 +113,3 @@ class Int8Encoder:
     def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
         with torch_threads(1), ThreadPoolExecutor(self.cores) as pool:
             return self.start(input_ids, tokens_per_window, pool)()
-
-
-def use_int8(model: Any, processor: Any, fingerprint: str) -> None:
-    """Replace a whole model's float layers, for good. `fingerprint` must tell its encoder from any other."""
-    identity = [fingerprint, processor.max_subwords, model.encoder.config.to_json_string()]
-    graph = cached_graph(identity, lambda: (model, processor), weight_bits() or 7)
-    model.use_encoder(Int8Encoder(graph, embedding_tables(model.encoder)))
-    del model.encoder.encoder

@@ -8,18 +8,19 @@ Attention and the residual norms are written in plain operators, which on a CPU 
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor, nn
+from transformers.models.bert.modeling_bert import BertAttention, BertLayer, BertModel, BertOutput, BertSelfOutput
 
 _CONTRIB = "com.microsoft"
 _SMOOTHING = 0.75  # the share of a feature's excess, as an exponent, that moves into the weights
 
 
-def _sample_inputs(encoder: Any, run_sample: Callable[[], object]) -> dict[nn.Module, Tensor]:
+def _sample_inputs(encoder: BertModel, run_sample: Callable[[], object]) -> dict[nn.Module, Tensor]:
     seen: dict[nn.Module, list[Tensor]] = {m: [] for m in encoder.encoder.modules() if isinstance(m, nn.Linear)}
     hooks = [m.register_forward_pre_hook(lambda m, inputs: seen[m].append(inputs[0].flatten(0, 1))) for m in seen]
     try:
@@ -33,8 +34,8 @@ def _sample_inputs(encoder: Any, run_sample: Callable[[], object]) -> dict[nn.Mo
 class _Graph:
     def __init__(self, samples: dict[nn.Module, Tensor], largest: int) -> None:
         self.samples, self.largest = samples, largest
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
 
     def op(self, kind: str, *inputs: str | Tensor, outputs: int = 1, **attributes: Any) -> list[str]:
         names = []
@@ -60,12 +61,14 @@ class _Graph:
         zeros = torch.zeros(len(scale), dtype=torch.int8)
         return self.op("DynamicQuantizeMatMul", inputs, rounded.to(torch.int8), scale, zeros, bias, domain=_CONTRIB)[0]
 
-    def residual(self, inputs: str, skipped: str, block: Any) -> str:
+    def residual(self, inputs: str, skipped: str, block: BertSelfOutput | BertOutput) -> str:
         norm, (summed,) = block.LayerNorm, self.op("Add", self.linear(inputs, block.dense), skipped)
         return self.op("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)[0]
 
-    def attention(self, inputs: str, block: Any) -> str:
-        size, swap = block.attention_head_size, [0, 2, 1, 3]
+    def attention(self, inputs: str, whole: BertAttention) -> str:
+        block = whole.self
+        size = block.attention_head_size
+        swap = [0, 2, 1, 3]
         joined = self.linear(inputs, block.query, block.key, block.value, smooth=True)
         (heads,) = self.op("Transpose", *self.op("Reshape", joined, torch.tensor([0, 0, -1, size])), perm=swap)
         query, key, value = self.op("Split", heads, outputs=3, axis=1, num_outputs=3)
@@ -76,11 +79,11 @@ class _Graph:
 
 
 @torch.no_grad()
-def build_graph(encoder: Any, run_sample: Callable[[], object], bits: int) -> bytes:
+def build_graph(encoder: BertModel, run_sample: Callable[[], object], bits: int) -> bytes:
     """From `states` (windows, steps, size) and `padding`, which is added to attention's scores, to the last states."""
     graph, config, states = _Graph(_sample_inputs(encoder, run_sample), 2 ** (bits - 1) - 1), encoder.config, "states"
-    for layer in encoder.encoder.layer:
-        states = graph.residual(graph.attention(states, layer.attention.self), states, layer.attention.output)
+    for layer in cast(list[BertLayer], encoder.encoder.layer):
+        states = graph.residual(graph.attention(states, layer.attention), states, layer.attention.output)
         (wide,) = graph.op("Gelu", graph.linear(states, layer.intermediate.dense, smooth=True), domain=_CONTRIB)
         states = graph.residual(wide, states, layer.output)
     first, last = (

@@ -1,28 +1,28 @@
 """`gnnrr.load()`: a checkpoint, ready to label texts and files."""
 
-import io
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, TypedDict, Unpack, overload
 
 import torch
 
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
+from gnnrr.readers.arguments import documents_of, is_one_input, several_inputs
 from gnnrr.readers.cores import usable_cores
-from gnnrr.readers.corpora import InputOptions, row_document
+from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.document import Content, Document
 from gnnrr.readers.errors import UserError
-from gnnrr.readers.inputs import is_folder, read_path
+from gnnrr.readers.inputs import is_folder
 from gnnrr.readers.names import holds_many
-from gnnrr.readers.streams import Origin, read_stream
-from gnnrr.results.labelling import Layout, Prepared, label_prepared, prepare
+from gnnrr.results.labelling import Prepared, label_prepared, prepare
 from gnnrr.results.types import RESULT_VERSION, Result
-from gnnrr.runtime.devices import choose_device, choose_precision, set_precision, torch_threads
+from gnnrr.runtime.devices import choose_device, choose_precision, set_float_precision, torch_threads
 from gnnrr.runtime.folders import folder_of
 from gnnrr.runtime.int8 import weight_bits
 from gnnrr.runtime.lean import Lean, load_lean
@@ -35,7 +35,23 @@ if TYPE_CHECKING:
 _GROUP_TOKENS = 32768
 _READ_AHEAD = 16
 _ENCODED_AHEAD = 2  # documents, on a CPU
-_ONE_INPUT = (str, Mapping, os.PathLike, bytes, bytearray, memoryview)
+
+
+class CallOptions(TypedDict, total=False):
+    scores: bool
+    text_column: str | None
+    id_column: str | None
+
+
+@dataclass(frozen=True)
+class Loading:
+    """The arguments of `load`."""
+
+    model: str | Path
+    device: str | torch.device | None
+    precision: str
+    convention: str
+    ocr: bool
 
 
 @dataclass(frozen=True)
@@ -49,44 +65,54 @@ class _Ready:
 class Labeller:
     """Made by `gnnrr.load()`. `roles` is its label set, and `name` the `model` of its results."""
 
-    def __init__(
-        self,
-        checkpoint: "Checkpoint | Lean",
-        device: torch.device,
-        precision: str,
-        convention: str = DEFAULT_CONVENTION,
-        ocr: bool = False,
-    ) -> None:
-        self._processor, self._model = checkpoint.processor, checkpoint.model.to(device).eval()
-        self.roles, fingerprint = self._model.config.roles, checkpoint.fingerprint()
-        self.convention, self.ocr = convention if self._model.conventions else DEFAULT_CONVENTION, ocr
-        self.name = f"{fingerprint}-{precision}" + ("" if self.convention == DEFAULT_CONVENTION else f"-{convention}")
+    def __init__(self, checkpoint: "Checkpoint | Lean", device: torch.device, precision: str, loading: Loading) -> None:
+        self._loading = loading
+        self._processor = checkpoint.processor
+        self._model = checkpoint.model.to(device).eval()
+        self.roles = self._model.config.roles
+        self.ocr = loading.ocr
+        self.convention = loading.convention if self._model.config.conventions else DEFAULT_CONVENTION
+        suffix = "" if self.convention == DEFAULT_CONVENTION else f"-{self.convention}"
+        self.name = f"{checkpoint.fingerprint()}-{precision}{suffix}"
+        self._device = device
         # On a CPU each document is encoded alone, so that its result does not depend on its neighbours.
-        self._device, self._grouped = device, device.type != "cpu"
-        self._int8 = checkpoint.model.int8 if isinstance(checkpoint, Lean) else None
+        self._grouped = device.type != "cpu"
+        self._int8 = checkpoint.encoder if isinstance(checkpoint, Lean) else None
         self._threads = 1 if self._int8 else usable_cores()  # int8 has threads of its own
-        if not self._int8:
-            set_precision(self._model, self._processor, precision, fingerprint)
+        if not isinstance(checkpoint, Lean):
+            set_float_precision(checkpoint.model.encoder, precision)
+
+    def __reduce__(self) -> tuple:
+        """Another process loads the same checkpoint for itself."""
+        return _load_again, (self._loading, self.name)
+
+    @overload
+    def __call__(self, inputs: str | Mapping, **options: Unpack[CallOptions]) -> Result: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self, inputs: os.PathLike | bytes | IO, **options: Unpack[CallOptions]
+    ) -> Result | Iterator[Result]: ...
+    @overload
+    def __call__(self, inputs: list | tuple, **options: Unpack[CallOptions]) -> list[Result]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, inputs: Iterable, **options: Unpack[CallOptions]) -> Iterator[Result]: ...
 
     def __call__(
-        self, inputs: Any, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None
-    ) -> Any:
+        self, inputs: object, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None
+    ) -> Result | list[Result] | Iterator[Result]:
         """Label judgments. One that cannot be read gives a result with an `error`; it does not raise.
 
-        A string (always a text, never a path), a mapping with `text` or `sentences`, or the `Path` or the `bytes` of
-        one judgment's file gives one result. A list or tuple of those gives a list. Any other iterable, or a folder,
-        a corpus or an archive, gives an iterator that reads and labels as it is asked.
+        A string (always a text, never a path), a mapping with `text` or `sentences`, or one judgment's file (as its
+        `Path`, its `bytes` or an open file) gives one result. A list or tuple of those gives a list. Another
+        iterable, or a folder, a corpus or an archive, gives an iterator that reads and labels as it is asked.
         """
         options = InputOptions(text_column, id_column, self.ocr)
-        if not isinstance(inputs, _ONE_INPUT):
-            if not isinstance(inputs, Iterable):
-                kinds = "a text, a mapping, a Path, a file's bytes or an iterable of them"
-                raise TypeError(f"give {kinds}, not {type(inputs).__name__}")
+        if not is_one_input(inputs):
+            documents = documents_of(several_inputs(inputs), options)
             if isinstance(inputs, list | tuple):
-                return list(self.label_all(_documents(inputs, options), scores))
-            # The caller's next item may wait on this result.
-            return self.label_all(_documents(inputs, options), scores, ahead=False)
-        documents = _documents([inputs], options)
+                return list(self.label_all(documents, scores))
+            return self.label_all(documents, scores, ahead=False)  # the caller's next item may wait on this result
+        documents = documents_of([inputs], options)
         if isinstance(inputs, os.PathLike) and (is_folder(Path(inputs)) or holds_many(Path(inputs))):
             return self.label_all(documents, scores)
         first = next(documents)
@@ -100,7 +126,7 @@ class Labeller:
         try:
             content = item.read()
             with torch_threads(self._threads):
-                prepared = prepare(self._processor, content.text, content.sentences, content.mentions)
+                prepared = prepare(self._processor, content.text, content.sentences, content.mentions, content.layout)
                 ids, windows = prepared.features.input_ids, prepared.features.tokens_per_window
                 early = (
                     self._int8.start(ids, windows, pool) if pool and self._int8 and len(ids) <= _GROUP_TOKENS else None
@@ -114,14 +140,10 @@ class Labeller:
         if not isinstance(item, _Ready):
             return item
         document, content = item.document, item.content
-        layout = Layout(
-            content.page_starts, content.block_quotes, content.footnotes, content.furniture, content.quotations
-        )
-        options = {"scores": scores, "convention": self.convention}
         try:
             prepared = _encoded(item, item.states()).prepared if item.states else item.prepared
             with torch_threads(self._threads):
-                labelled = label_prepared(self._model, self._processor, prepared, layout, **options)
+                labelled = label_prepared(self._model, prepared, scores, self.convention)
         except Exception as error:
             return document.failure(error)
         warnings = content.warnings + labelled.pop("warnings")
@@ -201,9 +223,8 @@ class Labeller:
 
 
 def _encoded(item: _Ready, states: torch.Tensor) -> _Ready:
-    return replace(
-        item, prepared=replace(item.prepared, features=replace(item.prepared.features, encoder_states=states))
-    )
+    features = replace(item.prepared.features, encoder_states=states)
+    return replace(item, prepared=replace(item.prepared, features=features))
 
 
 def _size(item: _Ready | Result) -> int:
@@ -211,14 +232,12 @@ def _size(item: _Ready | Result) -> int:
     return len(item.prepared.features.input_ids) if isinstance(item, _Ready) else _GROUP_TOKENS // _READ_AHEAD
 
 
-def _documents(items: Iterable[Any], options: InputOptions) -> Iterator[Document]:
-    for item in items:
-        if isinstance(item, os.PathLike):
-            yield from read_path(Path(item), options)
-        elif isinstance(item, bytes | bytearray | memoryview):
-            yield from read_stream(io.BytesIO(item), Origin(None, None, None), options)
-        else:
-            yield row_document(item, options)
+@lru_cache(maxsize=1)
+def _load_again(loading: Loading, name: str) -> Labeller:
+    labeller = load(**vars(loading))
+    if labeller.name != name:
+        raise UserError(f"model {loading.model}: it is {labeller.name} here, and was {name} where it was first loaded")
+    return labeller
 
 
 def load(
@@ -255,8 +274,8 @@ def load(
         checkpoint = load_lean(folder if folder.is_dir() else None, open_checkpoint)
     else:
         checkpoint = open_checkpoint()
+    model = folder.absolute() if model != "bundled" and folder.is_dir() else model
+    loading = Loading(model, device, precision, convention, ocr)
     if isinstance(checkpoint, Lean):
-        return Labeller(checkpoint, chosen, "int8", convention, ocr)
-    return Labeller(
-        checkpoint, chosen, choose_precision(precision, chosen, checkpoint.model.encoder.config), convention, ocr
-    )
+        return Labeller(checkpoint, chosen, "int8", loading)
+    return Labeller(checkpoint, chosen, choose_precision(precision, chosen, checkpoint.model.encoder.config), loading)

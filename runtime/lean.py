@@ -7,65 +7,68 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import torch
 from safetensors.torch import load, save
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 
-from gnnrr.data_collator import GraphCollator
 from gnnrr.network.features import DocumentEncoder
-from gnnrr.network.steps import Network
+from gnnrr.network.network import Network
 from gnnrr.runtime import int8
 from gnnrr.runtime.cache import cached
 
 if TYPE_CHECKING:
+    from gnnrr.configuration_gnnrr import GnnrrConfig
     from gnnrr.runtime.checkpoints import Checkpoint
 
-_DERIVED = ("roles", "encoder_size", "token_size")
+_DERIVED = ("roles", "encoder_size", "token_size", "joined_size", "head_weights")
 
 
 class LeanProcessor(DocumentEncoder):
-    def __init__(self, about: dict[str, Any]) -> None:
-        self.roles, self.max_subwords = about["config"]["roles"], about["max_subwords"]
-        self.collator, self.tokenizer = GraphCollator(about["entity_edges"]), Tokenizer.from_str(about["tokenizer"])
+    def __init__(self, tokenizer: str, roles: list[str], max_subwords: int) -> None:
+        self.roles = roles
+        self.max_subwords = max_subwords
+        self.tokenizer = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True
 
-    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Any]:
+    def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list[Encoding]:
         return self.tokenizer.encode_batch(sentences, add_special_tokens=add_special_tokens)
-
-
-class LeanModel(Network):
-    def __init__(self, settings: dict[str, Any], weights: dict[str, Tensor], encoder: int8.Int8Encoder) -> None:
-        super().__init__()
-        config: Any = SimpleNamespace(**settings)
-        self.config, self.int8 = config, encoder
-        self.add_parts(config, plain=True)
-        self.load_state_dict(weights)
-        self.eval()
-
-    def encode(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
-        return self.int8(input_ids, tokens_per_window)
 
 
 @dataclass
 class Lean:
     """It stands where a `Checkpoint` would."""
 
-    model: LeanModel
+    model: Network
     processor: LeanProcessor
+    encoder: int8.Int8Encoder
     name: str
 
     def fingerprint(self) -> str:
         return self.name
 
 
+def _network(settings: dict, weights: dict[str, Tensor], is_released: bool) -> Network:
+    network = Network()
+    if is_released:
+        from gnnrr.migrations.checkpoints.network import ReleasedNetwork
+
+        network = ReleasedNetwork()
+    network.config = cast("GnnrrConfig", SimpleNamespace(**settings))
+    network.add_parts(plain=True)
+    network.load_state_dict(weights)
+    return network.eval()
+
+
 def _packed(checkpoint: "Checkpoint") -> bytes:
     """As safetensors; nothing for an encoder that int8 does not serve."""
+    from gnnrr.configuration_gnnrr import CHECKPOINT_VERSION
+
     model, processor = checkpoint.model, checkpoint.processor
     if not int8.supports(model.encoder.config):
         return b""
@@ -74,7 +77,7 @@ def _packed(checkpoint: "Checkpoint") -> bytes:
         "fingerprint": checkpoint.fingerprint(),
         "tokenizer": processor.tokenizer.backend_tokenizer.to_str(),
         "max_subwords": processor.max_subwords,
-        "entity_edges": processor.entity_edges,
+        "is_released": model.config.format_version < CHECKPOINT_VERSION,
     }
     tensors = {f"network.{name}": t for name, t in model.state_dict().items() if not name.startswith("encoder.")}
     tensors |= {f"tables.{name}": table for name, table in int8.embedding_tables(model.encoder).items()}
@@ -114,6 +117,10 @@ def load_lean(folder: Path | None, open_checkpoint: Callable[[], "Checkpoint"]) 
         {name.removeprefix(part): tensor for name, tensor in tensors.items() if name.startswith(part)}
         for part in ("network.", "tables.")
     )
-    graph = int8.cached_graph(identity, lambda: (checkpoint().model, checkpoint().processor), int8.weight_bits() or 7)
-    model = LeanModel(about["config"], weights, int8.Int8Encoder(graph, tables))
-    return Lean(model, LeanProcessor(about), about["fingerprint"])
+    bits = int8.weight_bits() or 7
+    graph = int8.cached_graph(identity, lambda: (checkpoint().model.encoder, checkpoint().processor), bits)
+    encoder = int8.Int8Encoder(graph, tables)
+    model = _network(about["config"], weights, about["is_released"])
+    model.use_encoder(encoder)
+    processor = LeanProcessor(about["tokenizer"], model.config.roles, about["max_subwords"])
+    return Lean(model, processor, encoder, about["fingerprint"])

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from gnnrr.readers.errors import UserError
 from gnnrr.store.database import Database, storable
-from gnnrr.store.search import Query, day_of, search
+from gnnrr.store.search import Hit, Query, day_of, search
 
 _MARK = "@"
 _DIGITS = 8
@@ -54,7 +53,7 @@ class Store:
         since: str | None = None,
         until: str | None = None,
         limit: int = 20,
-    ) -> list[dict[str, Any]]:
+    ) -> list[Hit]:
         """Return the judgments that meet every condition, best first, as `gnnrr search --json` prints them."""
         roles = roles.split(",") if isinstance(roles, str) else roles
         query = Query(question, roles, cites, provision, outcome, court, day_of(since, "since"), day_of(until, "until"))

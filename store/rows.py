@@ -8,7 +8,7 @@ from gnnrr.results.types import Result
 from gnnrr.store.database import Database, storable
 from gnnrr.store.keys import statute_keys
 from gnnrr.store.schema import WORD_COLUMNS
-from gnnrr.writers.authorities import PROVISION_KEY, Authority, current, find_precedents, find_provisions
+from gnnrr.writers.authorities import PROVISION_KEY, Authority, find_precedents, find_provisions
 from gnnrr.writers.base import name_of, numbered, outcome_of
 
 
@@ -80,12 +80,11 @@ def _add_precedent(database: Database, key: int, authority: Authority) -> None:
         database.insert("name_words", ({"word": word, "name": name} for word in party_words(name)))
 
 
-def add_rows(database: Database, key: int, stored: Result) -> None:
-    result = current(stored)
+def add_rows(database: Database, key: int, result: Result) -> None:
     database.insert("judgments", [judgment_row(key, result)])
     database.insert("sentences", sentence_rows(key, result))
     database.insert("roles", ({"role": role} for role in {row["role"] for row in result["sentences"]}))
-    index_words(database, key, stored)
+    index_words(database, key, result)
     for authority in find_provisions(result):
         _add_provision(database, key, authority)
     for authority in find_precedents(result):

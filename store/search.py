@@ -16,6 +16,7 @@ from typing import Any
 from gnnrr.law.roles import ROLES
 from gnnrr.readers.errors import InputError, UsageError
 from gnnrr.results.filtering import kept_roles
+from gnnrr.results.types import Result
 from gnnrr.store.cited import Citing, Found, citing_case, citing_provision
 from gnnrr.store.database import Database, storable, unpack
 from gnnrr.store.schema import TOKENIZER
@@ -29,6 +30,7 @@ _FIELDS = ("sentence", "role", "paragraph", "page", "quoted", "text")
 _DEALT_WITH = ("followed", "distinguished", "disapproved")
 
 Passage = dict[str, Any]
+Hit = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class _Search:
     def _keys(self) -> list[tuple[int, float | None]]:
         """Best first, each with its BM25 score if there are words."""
         query = self.query
-        filters: list[tuple[str, Any]] = [
+        filters: list[tuple[str, object]] = [
             ("outcome = ?", query.outcome),
             ("date >= ?", query.since),
             ("date <= ?", query.until),
@@ -139,7 +141,7 @@ class _Search:
         )
         return [passages[index] for index in best[:PASSAGES]], all(each)
 
-    def _footnotes(self, result: Any) -> list[Passage]:
+    def _footnotes(self, result: Result) -> list[Passage]:
         notes = result.get("footnotes", ())
         blank = dict.fromkeys(_FIELDS) | {"quoted": False}
         return [blank | {"page": n["page"], "text": storable(n["text"]), "footnote": n["marker"]} for n in notes]
@@ -148,7 +150,7 @@ class _Search:
         own = [sentences[number] for number in item.sentences if number in sentences]
         return [p for p in own if not self.roles or self.terms or p["role"] in self.roles][:PASSAGES]
 
-    def _hit(self, key: int, score: float | None) -> dict[str, Any] | None:
+    def _hit(self, key: int, score: float | None) -> Hit | None:
         with self.store.transaction(writing=False):
             stored = self.store.run("SELECT id, json FROM results WHERE key = ?", (key,))
             sentences = self._sentences(key)
@@ -183,11 +185,11 @@ class _Search:
             passages += [passage for passage in shown if passage not in passages]
         return hit | {"passages": passages}
 
-    def hits(self) -> Iterator[dict[str, Any]]:
+    def hits(self) -> Iterator[Hit]:
         return filter(None, (self._hit(key, score) for key, score in self._keys()))
 
 
-def search(path: Path, query: Query, limit: int) -> Iterator[dict[str, Any]]:
+def search(path: Path, query: Query, limit: int) -> Iterator[Hit]:
     """The first `limit` judgments found, as `gnnrr search --json` prints them."""
     with closing(Database(path)) as store:
         yield from islice(_Search(store, query).hits(), limit)

@@ -83,8 +83,8 @@ class StoreWriter:
         with self.database.transaction():
             self._delete(key, None)
 
-    def put(self, key: int, result: Result, entry: str) -> None:
-        """Add a result, in place of any with its key. `entry` is its line in the record of finished work."""
+    def put(self, key: int, result: Result, view: Result, entry: str) -> None:
+        """Add a result in place of any with its key. `view` has today's fields, and `entry` is its record."""
         row = {
             "key": key,
             "id": name_of(result),
@@ -99,7 +99,7 @@ class StoreWriter:
             self.database.insert("results", [row])
             self.database.insert("record", [{"key": key, "entry": entry}])
             if "error" not in result:
-                add_rows(self.database, key, result)
+                add_rows(self.database, key, view)
 
     def _reindex(self) -> None:
         self.database.run("INSERT INTO words (words) VALUES ('delete-all')")

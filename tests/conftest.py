@@ -13,7 +13,7 @@ from gnnrr.cli.main import main
 from gnnrr.runtime.checkpoints import Checkpoint, save_checkpoint
 from support import ROOT, Outcome
 from support.mock_hub import MockHub
-from support.tiny import tiny_encoder, tiny_model, tiny_tokenizer
+from support.tiny import role_output, tiny_encoder, tiny_model, tiny_tokenizer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -54,7 +54,7 @@ def encoder_dir(tmp_path_factory):
 def model_dir(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     model, processor = tiny_model()
-    model.role_classifier.weight.data *= 30  # so that an untrained model gives many different roles
+    role_output(model).role_classifier.weight.data *= 30  # so that an untrained model gives many different roles
     save_checkpoint(Checkpoint(model, processor, {}), folder)
     return folder
 

@@ -9,16 +9,15 @@ import sys
 import pytest
 
 import gnnrr
-from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint
-from gnnrr.training.recipe import Recipe, load_recipe
+from gnnrr.runtime.checkpoints import load_checkpoint
+from gnnrr.runtime.folders import BUNDLED
 from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
 
 
-def test_it_is_slim_and_its_record_is_of_these_weights_and_the_default_recipe():
+def test_it_is_slim_and_its_record_is_of_these_weights():
     checkpoint = load_checkpoint()
     assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 25 * 2**20
     assert checkpoint.record["model"] == checkpoint.fingerprint()
-    assert Recipe.from_dict(checkpoint.record["recipe"]) == load_recipe("default")
     assert checkpoint.record["data"]["corpus"] == "recent train"
     assert checkpoint.record["conventions"]["build"]["data"]["corpus"] == "BUILD train"
 

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 import torch
+from comparing.experiments import Experiment
 
 import gnnrr
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.training.corpora.labelled import read_labelled
-from gnnrr.training.evaluation.experiments import Experiment
 from gnnrr.training.run import RunOptions
 from gnnrr.writers.stamp import software_stamp
 from support import EXAMPLE, FIXTURES, read_jsonl
 
-V1, V2 = FIXTURES / "v1", FIXTURES / "v2"
+V1, V2, V3 = FIXTURES / "v1", FIXTURES / "v2", FIXTURES / "v3"
 
 
 def test_a_checkpoint_gives_the_logits_it_gave():
@@ -29,7 +29,7 @@ def test_a_checkpoint_gives_the_logits_it_gave():
     assert checkpoint.model.config.entity_types == ["GPE", "OTHER_PERSON"]
 
 
-@pytest.mark.parametrize("folder", [V1 / "all-parts", V2 / "checkpoint"])
+@pytest.mark.parametrize("folder", [V1 / "all-parts", V2 / "checkpoint", V3 / "checkpoint"])
 def test_so_does_one_with_cues_a_lexicon_a_shortcut_and_a_tagger(folder):
     checkpoint, expected = load_checkpoint(folder), json.loads((folder / "expected.json").read_text())
     logits = checkpoint.model(**checkpoint.processor(expected["text"], expected["sentences"])).logits
@@ -41,8 +41,9 @@ def test_its_record_makes_a_card(cli, tmp_path):
     assert "Trained on 5 of the 6" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
 
 
-def test_a_training_state_resumes(train, tmp_path):
-    shutil.copy(V1 / "training_state.safetensors", tmp_path)
+@pytest.mark.parametrize("folder", [V1, V3])
+def test_a_training_state_resumes(train, tmp_path, folder):
+    shutil.copy(folder / "training_state.safetensors", tmp_path)
     outcome = train(
         "--init-from",
         V1 / "checkpoint",
@@ -82,18 +83,37 @@ def test_the_first_releases_results_render_to_what_it_wrote(cli, tmp_path, name)
     assert (tmp_path / name).read_bytes() == (V1 / name).read_bytes()
 
 
-def test_a_checkpoint_with_the_briefs_heads_gives_the_findings_it_gave():
-    label = gnnrr.load(V2 / "checkpoint", precision="fp32")
-    rows = read_jsonl((V2 / "corpus.jsonl").read_text())
-    for row, stored in zip(rows[:2], gnnrr.read_results(V2 / "results.jsonl"), strict=False):
+@pytest.mark.parametrize("folder", [V2, V3])
+def test_a_checkpoint_with_the_briefs_heads_gives_the_findings_it_gave(folder):
+    label = gnnrr.load(folder / "checkpoint", precision="fp32")
+    rows = read_jsonl((folder / "corpus.jsonl").read_text())
+    for row, stored in zip(rows[:2], gnnrr.read_results(folder / "results.jsonl"), strict=False):
         result = label(row)
         for new, old in zip(*([r["outcome"], *r["holding"], *r["precedents"]] for r in (result, stored)), strict=True):
             assert new == old | {"confidence": pytest.approx(old["confidence"], abs=1e-3)}
 
 
 @pytest.mark.parametrize("name", ["results.jsonl", "results.parquet", "results.db"])
-def test_stored_results_read_whole(name):
-    assert list(gnnrr.read_results(V2 / name)) == read_jsonl((V2 / "results.jsonl").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("folder", [V2, V3])
+def test_stored_results_read_whole(folder, name):
+    expected = read_jsonl((folder / "results.jsonl").read_text(encoding="utf-8"))
+    assert list(gnnrr.read_results(folder / name)) == expected
+
+
+@pytest.mark.parametrize("name", ["results.csv", "results.parquet", "results.db", "folder/"])
+def test_a_stored_record_shows_its_output_to_be_ours(cli, tmp_path, name):
+    copy = shutil.copytree(V3, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors"))
+    options = ["--format", "brief"] if name == "folder/" else []
+    outcome = cli("render", V3 / "results.jsonl", "-o", f"{copy}/{name}", *options)
+    assert (outcome.status, "--force" in outcome.err) == (0, False)
+
+
+def test_a_stored_manifest_tells_our_files_from_changed_ones(cli, tmp_path):
+    folder = shutil.copytree(V3 / "metric", tmp_path / "metric")
+    assert cli("export", "metric", folder).status == 0
+    shutil.copytree(V3 / "metric", folder, dirs_exist_ok=True)
+    (folder / "index.html").write_text("Mine.")
+    assert "--force" in cli("export", "metric", folder).refusal()
 
 
 def test_stored_results_render_to_the_chunks_they_gave(cli):

@@ -1,6 +1,7 @@
 """The normalised text that the model and the rules read, and the way back to the user's offsets."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,11 @@ class NormalText:
 
     def from_original(self, offsets: ArrayLike) -> NDArray[np.int64]:
         return np.searchsorted(self.origin, offsets)
+
+    def pieces(self, spans: Sequence[Span]) -> list[str]:
+        """Return the flat text of each of these spans of the user's text."""
+        flat = self.flat
+        return [flat[start:end].strip() for start, end in self.from_original(spans).reshape(-1, 2).tolist()]
 
     def to_original(self, spans: ArrayLike) -> NDArray[np.int64]:
         """(spans, 2) in this text -> (spans, 2) in the user's."""

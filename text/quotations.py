@@ -1,121 +1,48 @@
-"""Find the passages that a court quotes, by their marks, their layout and the words that introduce them."""
+"""Pair quotation marks. They are an input to the network, whose `quoted` head decides whose words a sentence is."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from gnnrr.text.normalising import Span
 
 # Marks further apart than this are two strays, not a pair.
-_LONGEST_QUOTATION = 30_000
+LONGEST_QUOTATION = 30_000
 _QUOTED_SHARE = 0.6
-
 _MARK = re.compile('[“”"]')
-_INTRODUCTION = re.compile(
-    r"\b(?:held|observ(?:ed|ing|ations?)|opined|reads?|reproduced?|extract(?:ed|s)?|quoted?|provides|runs|laid down"
-    r"|(?:has|had|have|it was|it is) (?:said|stated)|holds|observes|lays down|states|says|ruled|rules|explained"
-    r"|reiterated|summari[sz]ed)\b[^.:]{0,100}(?::|(?:under|follows|below|thus),?) ?-{0,3}$"
-    r"|\b(?:holds|held|lays down|laid down|observe[sd]|opine[sd]|states|says|ruled)(?: that)? ?(?:,|-+)$"
-)
-_OWN_WORDS = re.compile(r"\b(?:[Ww]e|I) (?:\w+,? ){0,3}(?:hold|direct|order|conclude)\b|\bit is (?:\w+ )?held\b", re.I)
-_ITEM = re.compile(r"\(\w{1,4}\)|\w{1,3}[.)] |Provided\b|Explanation\b|[xX*.]{3}")
 
 
 def _opens(text: str, position: int, inside: bool) -> bool:
     if text[position] != '"':
         return text[position] == "“"
-    before, after = text[position - 1 : position] or " ", text[position + 1 : position + 2] or " "
-    free_before, free_after = before.isspace() or before in "([:-", after.isspace() or after in ",;)]"
+    before = text[position - 1 : position] or " "
+    after = text[position + 1 : position + 2] or " "
+    free_before = before.isspace() or before in "([:-"
+    free_after = after.isspace() or after in ",;)]"
     return not inside if free_before == free_after else free_before
 
 
-class Quotations:
-    """`spans` are the sentences of `text`, and `sentences` the same normalised.
+def quotation_pairs(text: str, fences: Sequence[int] = ()) -> Iterator[Span]:
+    """Yield the span of each pair of marks. None runs across one of `fences`, which are sorted offsets."""
+    opened: list[int] = []
+    for mark in _MARK.finditer(text):
+        position = mark.start()
+        is_fenced = opened and bisect_right(fences, opened[-1]) < bisect_right(fences, position)
+        if opened and (is_fenced or position - opened[-1] > LONGEST_QUOTATION):
+            opened.clear()
+        if _opens(text, position, bool(opened)):
+            opened.append(position)
+        elif opened:
+            yield opened.pop(), position + 1
 
-    `blocks` are set off by layout, as a court's own directions may be too. `marked` are quotations by their markup.
-    With neither, `flags()` is a cue of `rules_version` 1, and may not change.
-    """
 
-    def __init__(
-        self,
-        text: str,
-        spans: Sequence[Span],
-        sentences: Sequence[str],
-        blocks: Sequence[Span],
-        marked: Sequence[Span] = (),
-    ) -> None:
-        self.text, self.sentences, self.blocks, self.marked = text, sentences, sorted(blocks), marked
-        self.spans = [
-            (end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())) for start, end in spans
-        ]
-
-    def flags(self, paragraphs: Sequence[int] | None = None) -> list[bool]:
-        """Whether each sentence is quoted. No quotation runs on into a sentence that opens one of `paragraphs`.
-
-        Until those are known, only quotations whose end is marked, or shown by the layout, count.
-        """
-        fences = sorted([*(self.spans[index][0] for index in paragraphs or ()), len(self.text)])
-        pairs = dict(self._pairs(fences))
-        depth = np.zeros(len(self.text) + 1, dtype=np.int32)
-        for start, end in [*pairs.items(), *self.marked, *self._passages(pairs, fences, guess=paragraphs is not None)]:
-            depth[start] += 1
-            depth[end] -= 1
-        covered = np.concatenate([[0], np.cumsum(depth.cumsum() > 0)])
-        return [bool(covered[end] - covered[start] > _QUOTED_SHARE * (end - start) > 0) for start, end in self.spans]
-
-    def _pairs(self, fences: list[int]) -> Iterator[Span]:
-        opened: list[int] = []
-        for mark in _MARK.finditer(self.text):
-            position = mark.start()
-            if opened and (
-                position - opened[-1] > _LONGEST_QUOTATION or position >= fences[bisect_right(fences, opened[-1])]
-            ):
-                opened.clear()
-            if _opens(self.text, position, bool(opened)):
-                opened.append(position)
-            elif opened:
-                yield opened.pop(), position + 1
-
-    def _starts_line(self, index: int) -> bool:
-        gap = self.text[max(0, self.spans[index - 1][1]) : self.spans[index][0]]
-        return "\n" in gap or "\r" in gap
-
-    def _introduced(self, index: int) -> bool:
-        lead = self.sentences[index - 1][-200:] if index else ""
-        if lead.endswith((":", ":-", ": -")) and self.sentences[index].startswith("'"):
-            return True
-        return bool(_INTRODUCTION.search(lead)) and not _OWN_WORDS.search(lead)
-
-    def _passages(self, pairs: dict[int, int], fences: list[int], guess: bool) -> Iterator[Span]:
-        """Quotations whose marks are missing, or do not say where they end."""
-        reached = 0
-        for index, (start, end) in enumerate(self.spans):
-            marked = self.sentences[index].startswith('"')
-            if start < reached or start >= end or not (marked or self._introduced(index)):
-                continue
-            fence_at = bisect_left(fences, start)
-            if fences[fence_at] == start:
-                continue
-            block = bisect_right(self.blocks, (start, len(self.text))) - 1
-            if block >= 0 and start < self.blocks[block][1]:
-                reached = self.blocks[block][1]
-            elif start in pairs or not guess:
-                continue
-            else:
-                reached = self._paragraphs_end(index, fences[fence_at])
-            reached = min(reached, fences[fence_at])
-            yield start, reached
-
-    def _paragraphs_end(self, first: int, fence: int) -> int:
-        """The end of this paragraph, and of those after it that are items of a list or open with a mark again."""
-        last, limit = first, min(fence, self.spans[first][0] + _LONGEST_QUOTATION)
-        while last + 1 < len(self.spans) and self.spans[last + 1][0] < limit:
-            following = self.sentences[last + 1]
-            if self.sentences[last].endswith(('."', '?"')):
-                break
-            if self._starts_line(last + 1) and not (following.startswith('"') or _ITEM.match(following)):
-                break
-            last += 1
-        return max(self.spans[first][1], self.spans[last][1])
+def mostly_within(spans: Sequence[Span], passages: Iterable[Span], size: int) -> list[bool]:
+    """Return, for each span of a text of `size` characters, whether most of it lies in `passages`."""
+    depth = np.zeros(size + 1, dtype=np.int32)
+    for start, end in passages:
+        depth[start] += 1
+        depth[end] -= 1
+    covered = np.concatenate([[0], np.cumsum(depth.cumsum() > 0)])
+    return [bool(covered[end] - covered[start] > _QUOTED_SHARE * (end - start) > 0) for start, end in spans]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -12,11 +11,11 @@ class Sentence:
 
     start: int
     end: int
-    id: Any = None
+    id: object = None
     role: str | None = None
 
 
-def checked_span(span: Mapping[str, Any], length: int, what: str) -> tuple[int, int]:
+def checked_span(span: Mapping, length: int, what: str) -> tuple[int, int]:
     start, end = span.get("start", -1), span.get("end", -1)
     whole = all(isinstance(offset, Real) and offset % 1 == 0 for offset in (start, end))  # pandas writes 9 as 9.0
     if not (whole and 0 <= start <= end <= length):
@@ -24,7 +23,7 @@ def checked_span(span: Mapping[str, Any], length: int, what: str) -> tuple[int, 
     return int(start), int(end)
 
 
-def place_sentences(sentences: Sequence[Any], text: str | None = None) -> tuple[str, list[Sentence]]:
+def place_sentences(sentences: Sequence, text: str | None = None) -> tuple[str, list[Sentence]]:
     """Give each sentence its offsets in `text`, which defaults to the sentences, one to a line.
 
     A sentence is a string, or a mapping with `text` or with `start` and `end`, and perhaps `id` and `role`.
@@ -50,7 +49,7 @@ def place_sentences(sentences: Sequence[Any], text: str | None = None) -> tuple[
     return text, placed
 
 
-def read_document(item: Any) -> tuple[str, list[Sentence] | None]:
+def read_document(item: object) -> tuple[str, list[Sentence] | None]:
     """The text and the given sentences of a string, or of a mapping with `text`, `sentences` or both."""
     fields = {"text": item} if isinstance(item, str) else item
     if isinstance(fields, Mapping) and isinstance(text := fields.get("text"), str | None):

@@ -3,18 +3,19 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import gnnrr
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION
-from gnnrr.runtime.checkpoints import BUNDLED, load_checkpoint, save_slim
+from gnnrr.readers.errors import UserError
+from gnnrr.runtime.checkpoints import CONFIG_FILE, SLIM_WEIGHTS, Record, load_checkpoint, save_slim, write_record
+from gnnrr.runtime.folders import BUNDLED
 from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.corpora.splits import is_of, known_corpus
 from gnnrr.training.evaluation.gold import score_model, score_tagging, usual_source
 
 
-def _evaluation(folder: Path, file: Path) -> dict[str, Any]:
+def _evaluation(folder: Path, file: Path) -> Record:
     gold = read_labelled(file)
     corpus = known_corpus([document.text for document in gold])
     convention = BUILD_CONVENTION if is_of(corpus, "BUILD") else DEFAULT_CONVENTION
@@ -23,18 +24,20 @@ def _evaluation(folder: Path, file: Path) -> dict[str, Any]:
     return {"file": file.name, "corpus": corpus, "convention": labeller.convention, "scores": scores}
 
 
-def bundle(source: str, folder: Path, gold_files: Sequence[Path] | Path | None) -> None:
+def bundle(source: str, folder: Path, gold_files: Sequence[Path] = ()) -> None:
     """The scores in the record are those of the weights as shipped, run as a CPU runs them by default."""
+    if (folder / CONFIG_FILE).exists() and not (folder / SLIM_WEIGHTS).exists():
+        raise UserError(f"{folder}: it holds a whole model, which this would overwrite; use a new --output-dir")
     save_slim(load_checkpoint(source), folder)
     shipped = load_checkpoint(folder)
     shipped.record |= {"model": shipped.fingerprint(), "evaluations": []}
-    for file in [gold_files] if isinstance(gold_files, Path) else gold_files or ():
+    for file in gold_files:
         if not is_entity_file(file):
             shipped.record["evaluations"].append(_evaluation(folder, file))
         elif tagger := shipped.record["tagger"]:
             scores = score_tagging(read_entity_texts(file), file, gnnrr.load(folder, device="cpu"))
             tagger["evaluation"] = {"file": file.name, "scores": scores}
-    save_slim(shipped, folder)
+    write_record(shipped.record, folder)
 
 
 if __name__ == "__main__":
@@ -43,4 +46,4 @@ if __name__ == "__main__":
     parser.add_argument("--score", type=Path, action="append", metavar="GOLD", help="record its scores, for the card")
     parser.add_argument("--output-dir", type=Path, default=BUNDLED)
     arguments = parser.parse_args()
-    bundle(arguments.checkpoint, arguments.output_dir, arguments.score)
+    bundle(arguments.checkpoint, arguments.output_dir, arguments.score or ())

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable
-from copy import deepcopy
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,12 +14,13 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.encoder import Encoder, TorchEncoder, lower_part
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.errors import UserError
+from gnnrr.runtime import int8
 from gnnrr.runtime.checkpoints import digest_tensors
-from gnnrr.runtime.devices import choose_precision, set_precision
-from gnnrr.training.recipe import TrainingSettings
+from gnnrr.runtime.devices import choose_precision, set_float_precision
 from gnnrr.writers.atomic import atomic_file
 
 logger = logging.getLogger(__name__)
@@ -29,15 +29,26 @@ logger = logging.getLogger(__name__)
 class StateCache:
     """One fp16 file a document, named after its sub-words.
 
-    The folder is named after the text normalisation, the precision and the encoder's weights, which tell its
-    revision and its layers even when it comes from a local folder.
+    The folder is named after the text normalisation, the precision and the weights of the layers that made the
+    states, which tell the encoder's revision even when it comes from a local folder.
     """
 
-    def __init__(self, root: Path, model: GnnrrModel, processor: GnnrrProcessor, precision: str) -> None:
-        self.model, self.processor, self.precision = model, processor, precision
-        self.weights = digest_tensors(model.encoder.state_dict())[:16]
-        self.folder = root / f"text{model.config.normalisation_version}-{self.weights}-{precision}"
+    def __init__(self, root: Path, model: GnnrrModel, processor: GnnrrProcessor, precision: str, layers: int) -> None:
+        self.processor = processor
+        self.precision = choose_precision(precision, model.device, model.encoder.config)
+        self.lower_layers = layers if layers < model.encoder.config.num_hidden_layers else None
+        self._encoder = lower_part(model.encoder, layers).eval()  # a copy, so the checkpoint's own stays in fp32
+        self._weights = digest_tensors(self._encoder.state_dict())[:16]
+        self.folder = root / f"text{model.config.normalisation_version}-{self._weights}-{self.precision}"
         self.folder.mkdir(parents=True, exist_ok=True)
+
+    def _fast_encoder(self) -> Encoder:
+        if self.precision != "int8":
+            set_float_precision(self._encoder, self.precision)
+            return TorchEncoder(self._encoder, torch.float32)
+        identity = [self._weights, self.processor.max_subwords, self._encoder.config.to_json_string()]
+        graph = int8.cached_graph(identity, lambda: (self._encoder, self.processor), int8.weight_bits() or 7)
+        return int8.Int8Encoder(graph, int8.embedding_tables(self._encoder))
 
     def _path(self, document: DocumentFeatures) -> Path:
         name = digest_tensors({"ids": document.input_ids, "windows": document.tokens_per_window})
@@ -55,10 +66,10 @@ class StateCache:
         if not (missing := [document for document in documents if document not in self]):
             return
         logger.info("encoding %d documents into %s", len(missing), self.folder)
-        model = deepcopy(self.model).eval()  # the checkpoint's own encoder stays in fp32
-        set_precision(model, self.processor, self.precision, f"{self.weights}-{self.processor.max_subwords}")
+        encode = self._fast_encoder()
+        device = self._encoder.device
         for document in tqdm(missing, "encoding", unit="document", disable=None):
-            states = model.encode(document.input_ids.to(model.device), document.tokens_per_window.to(model.device))
+            states = encode(document.input_ids.to(device), document.tokens_per_window.to(device))
             with atomic_file(self._path(document)) as path:
                 save_file({"states": states.half().cpu()}, path)
 
@@ -81,11 +92,3 @@ def check_shared(root: Path, accelerator: Accelerator) -> None:
         (root / name).unlink()
     if not shared:
         raise UserError(f"{root}: the processes do not share this cache; give --cache-dir a folder that all can reach")
-
-
-def open_cache(
-    root: Path | None, model: GnnrrModel, processor: GnnrrProcessor, settings: TrainingSettings
-) -> StateCache:
-    """The one for the encoder's present weights, under `root` or else in Hugging Face's cache."""
-    precision = choose_precision(settings.cache_precision, model.device, model.encoder.config)
-    return StateCache(cache_root(root), model, processor, precision)

@@ -1,8 +1,8 @@
-"""The documents of a run: encoded, with their mentions found, and varied anew at each step."""
+"""The documents of a run: encoded, linked, given each head's targets, and varied anew at each step."""
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,12 +12,14 @@ from accelerate import Accelerator
 from accelerate.utils import send_to_device
 
 from gnnrr.data_collator import GraphCollator
-from gnnrr.law.outcomes import OUTCOMES
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.batch import Batch
 from gnnrr.network.features import DocumentFeatures
-from gnnrr.network.heads import DECIDES, HOLDING_RANK, OUTCOME, UNMARKED
+from gnnrr.network.heads.base import HEAD_CLASSES, Labels
+from gnnrr.network.network import TAGGER
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.document import sha256_of
+from gnnrr.readers.errors import UserError
 from gnnrr.training.cache import StateCache
 from gnnrr.training.corpora.gathering import Corpus
 from gnnrr.training.corpora.labelled import LabelledDocument
@@ -26,136 +28,152 @@ from gnnrr.training.reformatting import reformatted
 from gnnrr.training.splicing import excerpt, join
 
 _SHORTEST_EXTRACT = 5
-_SWAPPING_STEPS = 0.9  # the rest see a judgment as it was written
+# A spliced judgment cannot teach an outcome or a holding, so one that has such labels is spliced less often.
+_SWAPPING_STEPS = 0.9
+_SWAPPING_STEPS_WITH_ANSWERS = 0.4
 
 
 def _blocks(document: DocumentFeatures) -> Iterator[tuple[int, int, int]]:
-    """The role, start and stop of each run of sentences with one role."""
-    assert document.labels is not None
-    roles, sizes = document.labels.unique_consecutive(return_counts=True)
+    """Yield the role, start and stop of each run of sentences with one role."""
+    roles, sizes = document.targets["role"].unique_consecutive(return_counts=True)
     return zip(roles.tolist(), (sizes.cumsum(0) - sizes).tolist(), sizes.cumsum(0).tolist(), strict=True)
 
 
 @dataclass(frozen=True)
 class TrainingData:
+    """What one stage reads."""
+
     train: Sequence[DocumentFeatures]
     held_out: Sequence[DocumentFeatures]
     collator: GraphCollator
     cache: StateCache | None
     variety: VarietySettings = field(default_factory=VarietySettings)
-    reformatted: Mapping[int, DocumentFeatures] = field(default_factory=dict)  # by their place in `train`
+    reformatted: Mapping[str, DocumentFeatures] = field(default_factory=dict)  # by the original's text
 
     def encoded(self, document: DocumentFeatures) -> DocumentFeatures:
         if self.cache is None or document.encoder_states is not None:
             return document
         return replace(document, encoder_states=self.cache[document])
 
-    def batch(self, documents: Sequence[DocumentFeatures], device: torch.device) -> dict[str, Any]:
-        batch = self.collator([self.encoded(document) for document in documents])
-        return send_to_device(batch, device, skip_keys=["texts", "mentions"])
-
-    def rarities(self, roles: int, convention: str) -> torch.Tensor:
-        """(roles,): -log of each role's share of a convention's training sentences, with one added to every count."""
-        own = (document for document in self.train if document.convention == convention)
-        counts = 1 + sum((d.labels.bincount(minlength=roles) for d in own if d.labels is not None), torch.zeros(roles))
-        return (counts.sum() / counts).log()
+    def batch(self, document: DocumentFeatures, device: torch.device) -> dict[str, Any]:
+        batch = send_to_device(self.collator([self.encoded(document)]), device, skip_keys=["documents"])
+        return batch | {"encoded_layers": self.cache.lower_layers if self.cache else None}
 
     @cached_property
     def _blocks_by_role(self) -> dict[tuple[str, int], list[tuple[DocumentFeatures, int, int]]]:
         blocks = defaultdict(list)
         for document in self.train:
-            for role, start, stop in _blocks(document):
+            for role, start, stop in _blocks(document) if "role" in document.targets else ():
                 blocks[document.convention, role].append((document, start, stop))
         return blocks
 
-    def _swapped(self, document: DocumentFeatures, chance: random.Random) -> DocumentFeatures:
+    def _swapped(self, document: DocumentFeatures, generator: random.Random) -> DocumentFeatures:
         parts = []
         for role, start, stop in _blocks(document):
             source = document
-            if chance.random() < self.variety.swapped:
-                source, start, stop = chance.choice(self._blocks_by_role[document.convention, role])
+            if generator.random() < self.variety.swapped:
+                source, start, stop = generator.choice(self._blocks_by_role[document.convention, role])
             parts.append(excerpt(self.encoded(source), start, stop))
         return join(parts)
 
-    def varied(self, index: int, chance: random.Random) -> DocumentFeatures:
-        """A training document as one step sees it."""
-        other = self.reformatted.get(index)
-        document = self.encoded(other if other and chance.random() < 0.5 else self.train[index])
-        if self.variety.swapped and chance.random() < _SWAPPING_STEPS:
-            document = self._swapped(document, chance)
-        count, (_, _, opening) = len(document.surface), next(_blocks(document))
-        if chance.random() < self.variety.extract and count > _SHORTEST_EXTRACT:
-            size = chance.randint(_SHORTEST_EXTRACT, count)
-            return excerpt(document, start := chance.randint(0, count - size), start + size)
-        if chance.random() < self.variety.cut and opening < count:
+    def varied(self, index: int, generator: random.Random) -> DocumentFeatures:
+        """Return a training document as one step sees it."""
+        document = self.train[index]
+        if "role" not in document.targets:
+            return document
+        if document.text in self.reformatted and generator.random() < 0.5:
+            document = self.reformatted[document.text]
+        document = self.encoded(document)
+        has_answers = not all(HEAD_CLASSES[name].is_local for name in document.targets)
+        if self.variety.swapped and generator.random() < (
+            _SWAPPING_STEPS_WITH_ANSWERS if has_answers else _SWAPPING_STEPS
+        ):
+            document = self._swapped(document, generator)
+        count = len(document.spans)
+        _, _, opening = next(_blocks(document))
+        if generator.random() < self.variety.extract and count > _SHORTEST_EXTRACT:
+            size = generator.randint(_SHORTEST_EXTRACT, count)
+            start = generator.randint(0, count - size)
+            return excerpt(document, start, start + size)
+        if generator.random() < self.variety.cut and opening < count:
             return excerpt(document, opening, count)
         return document
 
 
-def _reformat_some(documents: Sequence[LabelledDocument], share: float) -> dict[int, LabelledDocument]:
-    """Each one's lot comes from its text, so that every seed and fold finds the same versions in the cache.
-
-    One with a brief's labels stays as it is: they name its sentences.
-    """
-    chances = (random.Random(sha256_of(document.text)) for document in documents)
-    lots = enumerate(zip(documents, chances, strict=True))
-    return {i: reformatted(d, chance) for i, (d, chance) in lots if chance.random() < share and not d.brief}
-
-
-def _marks(document: LabelledDocument) -> torch.Tensor:
-    marks = torch.full((len(document.sentences), 3), UNMARKED)
-    if brief := document.brief:
-        for index, span in enumerate((sentence.start, sentence.end) for sentence in document.sentences):
-            marks[index, HOLDING_RANK] = brief.holding.index(span) + 1 if span in brief.holding else 0
-            marks[index, DECIDES] = span in brief.decision
-            if brief.outcome and span in brief.decision:
-                marks[index, OUTCOME] = OUTCOMES.index(brief.outcome)
-    return marks
-
-
-def _own_marks(logits: torch.Tensor) -> torch.Tensor:
-    """What the model says now, as labels, so that training on roles alone does not wear its brief head away."""
-    marks, best = torch.zeros(len(logits), 3, dtype=torch.long), logits.cpu().argsort(0, descending=True)
-    marks[best[:3, HOLDING_RANK], HOLDING_RANK] = torch.arange(1, 4)[: len(logits)]
-    marks[best[0, DECIDES], DECIDES] = 1
-    marks[:, OUTCOME] = torch.where(marks[:, DECIDES] > 0, logits[:, OUTCOME:].argmax(1).cpu(), UNMARKED)
-    return marks
+def labels_of(document: LabelledDocument) -> Labels:
+    places = {(sentence.start, sentence.end): index for index, sentence in enumerate(document.sentences)}
+    return Labels(document.fields, dict(enumerate(map(places.get, document.numbered))))
 
 
 def encode_labelled(document: LabelledDocument, processor: GnnrrProcessor) -> DocumentFeatures:
-    features = processor.encode(document.text, [vars(s) for s in document.sentences], labels=document.roles)
-    return replace(features, marks=_marks(document), convention=document.convention)
+    sentences = [vars(sentence) for sentence in document.sentences]
+    features = processor.encode(document.text, sentences, labels=document.roles if any(document.roles) else None)
+    return replace(features, convention=document.convention)
 
 
-@torch.no_grad()
-def prepare_data(
-    corpus: Corpus,
-    model: GnnrrModel,
-    processor: GnnrrProcessor,
-    cache: StateCache | None,
-    variety: VarietySettings,
-    accelerator: Accelerator,
-) -> TrainingData:
-    """Mentions are found once, by the model's own `forward`, so that training sees the graph that labelling builds."""
-    others = _reformat_some(corpus.train, variety.reformatted)
-    features = [
-        encode_labelled(document, processor) for document in (*corpus.train, *corpus.held_out, *others.values())
-    ]
-    if cache:
-        cache.fill(features[accelerator.process_index :: accelerator.num_processes])
-        accelerator.wait_for_everyone()
-    data = TrainingData([], [], processor.collator, cache, variety)
+class Documents:
+    """All of a run's documents, from which each stage takes those that teach its heads."""
 
-    def linked(document: DocumentFeatures) -> DocumentFeatures:
-        output = model.eval()(**data.batch([replace(document, labels=None)], model.device))
-        inherited = model.config.brief_heads and not corpus.has_briefs
-        marks = _own_marks(output.brief_logits) if inherited else document.marks
-        return replace(document, mentions=output.mentions[0], marks=marks)
+    def __init__(
+        self, corpus: Corpus, processor: GnnrrProcessor, variety: VarietySettings, accelerator: Accelerator
+    ) -> None:
+        self.collator = processor.collator
+        self.variety = variety
+        self.accelerator = accelerator
+        self.counts = len(corpus.train), len(corpus.held_out)
+        # Each one's lot comes from its text, so that every seed and fold finds the same versions in the cache.
+        lots = ((document, random.Random(sha256_of(document.text))) for document in corpus.train)
+        plain = ((document, lot) for document, lot in lots if any(document.roles) and not document.fields)
+        others = {
+            document.text: reformatted(document, lot) for document, lot in plain if lot.random() < variety.reformatted
+        }
+        self.originals = list(others)
+        self.labelled = [*corpus.train, *corpus.held_out, *others.values()]
+        self.features = [encode_labelled(document, processor) for document in self.labelled]
 
-    found = map(linked, features)
-    return replace(
-        data,
-        train=[next(found) for _ in corpus.train],
-        held_out=[next(found) for _ in corpus.held_out],
-        reformatted=dict(zip(others, found, strict=True)),
-    )
+    def _fill(self, cache: StateCache | None, indices: Sequence[int]) -> None:
+        if cache:
+            share = indices[self.accelerator.process_index :: self.accelerator.num_processes]
+            cache.fill([self.features[index] for index in share])
+            self.accelerator.wait_for_everyone()
+
+    def _add_targets(self, index: int, model: GnnrrModel, heads: Collection[str]) -> None:
+        document = self.features[index]
+        labels = labels_of(self.labelled[index])
+        try:
+            targets = {name: model.heads[name].target(labels, document) for name in heads}
+        except ValueError as error:
+            raise UserError(f"document {self.labelled[index].id}: {error}") from None
+        found = {name: target for name, target in targets.items() if target is not None}
+        self.features[index] = replace(document, targets={**document.targets, **found})
+
+    @torch.no_grad()
+    def _link(self, index: int, model: GnnrrModel, data: TrainingData) -> None:
+        """Find the mentions once, as `forward` would, so that training sees the graph that labelling builds."""
+        inputs = data.batch(self.features[index], model.device)
+        inputs.pop("labels", None)
+        scores = model.eval().read_words(Batch(**inputs), [TAGGER])[0].word_scores if TAGGER in model.heads else {}
+        self.features[index] = model.link(self.features[index], scores)
+
+    def for_heads(self, model: GnnrrModel, heads: Collection[str], cache: StateCache | None) -> TrainingData:
+        def is_taught(index: int, names: Collection[str]) -> bool:
+            fields = {"labels": any(self.labelled[index].roles), **self.labelled[index].fields}
+            return any(model.heads[name].field in fields or (name == "role" and fields["labels"]) for name in names)
+
+        indices = [index for index in range(len(self.features)) if is_taught(index, heads)]
+        self._fill(cache, indices)
+        data = TrainingData([], [], self.collator, cache, self.variety)
+        sentence_heads = [name for name in heads if not model.heads[name].reads_words]
+        for index in indices:
+            if self.features[index].cases is None and is_taught(index, sentence_heads):
+                self._link(index, model, data)
+            self._add_targets(index, model, heads)
+        taught = [index for index in indices if self.features[index].targets.keys() & set(heads)]
+        first_held_out, first_other = self.counts[0], sum(self.counts)
+        return replace(
+            data,
+            train=[self.features[index] for index in taught if index < first_held_out],
+            held_out=[self.features[index] for index in taught if first_held_out <= index < first_other],
+            variety=self.variety if sentence_heads else VarietySettings(),
+            reformatted=dict(zip(self.originals, self.features[first_other:], strict=True)) if sentence_heads else {},
+        )

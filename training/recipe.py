@@ -17,7 +17,7 @@ from gnnrr.readers.errors import UserError
 RECIPES = Path(__file__).parent / "recipes"
 
 
-def _check_ranges(settings: Any, positive: tuple[str, ...], shares: tuple[str, ...]) -> None:
+def _check_ranges(settings: object, positive: tuple[str, ...], shares: tuple[str, ...]) -> None:
     for name in positive:
         if not (isinstance(value := getattr(settings, name), int | float) and value > 0):
             raise ValueError(f"{name} must be a positive number")
@@ -37,21 +37,17 @@ class EncoderSettings:
 @strict
 @dataclass(frozen=True)
 class TuningSettings:
-    """Fine-tune the encoder's top layers first, under a small head of their own. They are then frozen."""
+    """Last, train low-rank adapters on a frozen encoder's top layers, together with all the rest."""
 
-    layers: int = 0  # how many; 0 for no tuning
-    epochs: int = 3  # over the judgments; the entity texts are read once
-    sentences: int = 24  # in a run, which is all the context that the head sees
-    runs_per_step: int = 2
-    learning_rate: float | int = 1.5e-4
-    head_learning_rate: float | int = 1e-3
+    layers: int = 0  # how many; 0 for no adapters
+    rank: int = 16
+    epochs: int = 3
+    learning_rate: float | int = 5e-4  # of the adapters
+    head_learning_rate: float | int = 2e-4  # of the rest
     warmup: float | int = 0.06
-    masked: float | int = 0.08  # the share of sub-words that are hidden
-    seed: int = 0  # its own, and the tagger's, so that runs with other seeds share them
 
     def __post_init__(self) -> None:
-        positive = ("epochs", "sentences", "runs_per_step", "learning_rate", "head_learning_rate")
-        _check_ranges(self, positive, ("warmup", "masked"))
+        _check_ranges(self, ("rank", "epochs", "learning_rate", "head_learning_rate"), ("warmup",))
 
 
 @strict
@@ -69,14 +65,13 @@ class TrainingSettings:
     clip: float | int = 1.0
     average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
     rare_role_bonus: float | int = 0.0  # the kept weights add this times -log(its share) to a role's score
-    blend: float | int = 0.0  # the kept default head takes this share of its weights from the other conventions'
     mixed_precision: bool = True  # on a GPU
     cache_precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"  # of the frozen encoder, as in labelling
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
     def __post_init__(self) -> None:
         positive = ("epochs", "patience", "documents_per_step", "learning_rate", "decay", "clip", "checkpoint_steps")
-        _check_ranges(self, positive, ("held_out", "warmup", "rare_role_bonus", "blend"))
+        _check_ranges(self, positive, ("held_out", "warmup", "rare_role_bonus"))
 
 
 @strict
@@ -114,11 +109,12 @@ class Recipe:
     variety: VarietySettings = field(default_factory=VarietySettings)
     tagger: TaggerSettings = field(default_factory=TaggerSettings)  # used with --entity-file
     roles: list[str] | None = None
+    teacher: str | None = None  # a checkpoint that labels what the files do not; `--init-from` takes its place
 
     @classmethod
     def from_dict(cls, tables: dict[str, Any]) -> "Recipe":
         _check_keys(tables, cls, "the top level")
-        kinds: dict[str, Any] = {
+        kinds: dict = {
             "encoder": EncoderSettings,
             "tuning": TuningSettings,
             "training": TrainingSettings,
@@ -135,12 +131,12 @@ class Recipe:
         ):
             raise ValueError("roles must be a list of different names")
         settings = {name: kind(**tables.get(name, {})) for name, kind in kinds.items()}
-        return cls(model=tables.get("model", {}), roles=roles, **settings)
+        return cls(model=tables.get("model", {}), roles=roles, teacher=tables.get("teacher"), **settings)
 
 
-def _check_keys(table: dict[str, Any], kind: Any, where: str) -> None:
+def _check_keys(table: dict, kind: type, where: str) -> None:
     if unknown := sorted(set(table) - {item.name for item in fields(kind)}):
-        raise ValueError(f"unknown setting {unknown[0]!r} in {where}")
+        raise ValueError(f"unknown setting {unknown[0]!r} in {where}; CHANGELOG.md lists those that were removed")
 
 
 def _read_tables(name: str) -> dict[str, Any]:

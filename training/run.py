@@ -5,36 +5,37 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs
 
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION, ROLES
+from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.heads.base import Scores
+from gnnrr.network.heads.role import RoleHead
+from gnnrr.network.network import TAGGER
 from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import UserError
-from gnnrr.runtime.checkpoints import CONFIG_FILE, RECORD_VERSION, Checkpoint, load_checkpoint, save_checkpoint
+from gnnrr.runtime.checkpoints import CONFIG_FILE, RECORD_VERSION, Checkpoint, Record, load_checkpoint, save_checkpoint
 from gnnrr.runtime.devices import choose_device, choose_precision
-from gnnrr.training.cache import cache_root, check_shared, open_cache
-from gnnrr.training.calibration import calibrate
-from gnnrr.training.corpora.entities import read_entity_texts
+from gnnrr.training.cache import StateCache, cache_root, check_shared
+from gnnrr.training.corpora.entities import EntityText, as_documents, is_held_out, read_entity_texts
 from gnnrr.training.corpora.gathering import Corpus, digest_of, gather
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.corpora.splits import download_build, infer_roles
-from gnnrr.training.data import prepare_data
-from gnnrr.training.findings import fit_heads
-from gnnrr.training.loop import Trainer
-from gnnrr.training.priming import prime, unlearn
+from gnnrr.training.data import Documents, TrainingData
+from gnnrr.training.loop import Trainer, head_examples, head_scores
 from gnnrr.training.recipe import Recipe, built_in_digest, load_recipe
-from gnnrr.training.start import borrowed_entities, from_checkpoint, from_encoder
+from gnnrr.training.stages import NETWORK, adapted, stages_of
+from gnnrr.training.start import from_checkpoint, from_encoder, standardise_shortcut
 from gnnrr.training.state import STATE_FILE, TrainingState
-from gnnrr.training.tagging import is_held_out, train_tagger
-from gnnrr.training.tuning.fitting import tune_encoder
+from gnnrr.training.teaching import BRIEF_FIELDS, with_teachers_labels
 
 logger = logging.getLogger(__name__)
 
-# One process may wait for as long as another takes to tune the encoder, or to train the tagger.
+# One process may wait for as long as another takes to fill the cache.
 _LONGEST_WAIT = timedelta(days=7)
 
 
@@ -64,14 +65,14 @@ def recipe_of(options: RunOptions) -> Recipe:
     return recipe
 
 
-def _accelerator(recipe: Recipe, idle_heads: bool) -> Accelerator:
+def _accelerator(recipe: Recipe) -> Accelerator:
     """It takes the device that labelling would. Left to itself it would take a Mac's GPU, or a card too old."""
     device, precision = choose_device(), "no"
     if recipe.training.mixed_precision and device.type == "cuda":
         precision = "bf16" if choose_precision("auto", device) == "bf16" else "fp16"
     handlers = [
         InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
-        DistributedDataParallelKwargs(find_unused_parameters=idle_heads),
+        DistributedDataParallelKwargs(find_unused_parameters=True),  # a document teaches only some of the heads
     ]
     return Accelerator(mixed_precision=precision, cpu=device.type == "cpu", kwargs_handlers=handlers)
 
@@ -108,7 +109,7 @@ def _recipe(options: RunOptions, state: TrainingState | None) -> Recipe:
     return recipe
 
 
-def _check_same_run(saved: dict[str, Any], run: dict[str, Any], path: Path) -> None:
+def _check_same_run(saved: Record, run: Record, path: Path) -> None:
     # Through `Recipe`, so that settings added since the state was written take their defaults.
     saved = saved | {"recipe": asdict(Recipe.from_dict(saved["recipe"])), "built-in recipes": run["built-in recipes"]}
     if changed := [name for name in saved if saved[name] != run[name]]:
@@ -130,102 +131,125 @@ def _corpus(options: RunOptions, recipe: Recipe, parent: Checkpoint | None) -> t
     return corpus, roles
 
 
+def _with_entity_texts(corpus: Corpus, texts: list[EntityText], recipe: Recipe) -> Corpus:
+    settings = recipe.tagger
+    held_out = [text for text in texts if is_held_out(text, settings.held_out)]
+    taught = [text for text in texts if not is_held_out(text, settings.held_out)] or texts
+    train = corpus.train + as_documents(taught, settings.words_per_step)
+    return replace(corpus, train=train, held_out=corpus.held_out + as_documents(held_out, settings.words_per_step))
+
+
+def _borrowed_fields(recipe: Recipe, parent: Checkpoint | None, roles: list[str]) -> list[str]:
+    """Return the kinds of label to ask a teacher for. A tagger must learn again if the encoder is to change."""
+    needs_tagger = True
+    if parent:
+        is_kept = recipe.model.get("freeze_encoder", parent.model.config.freeze_encoder) and not recipe.tuning.layers
+        needs_tagger = bool(parent.model.config.entity_types) and not is_kept
+    return [*(BRIEF_FIELDS if tuple(roles) == ROLES else ()), *([TAGGER] if needs_tagger else ())]
+
+
+def _calibrate(
+    model: GnnrrModel, data: TrainingData, unseen: set[str], bonus: float, accelerator: Accelerator
+) -> tuple[dict[str, Scores], dict[str, Scores]]:
+    """Fit each head's temperature or threshold on the `unseen` texts. Return those, and the held-out scores."""
+    cast(RoleHead, model.heads[RoleHead.name]).favour_rare_roles(data.train, bonus)
+    examples = head_examples(model, list(model.heads), data.held_out, data, accelerator)
+    fitted = {
+        name: head.calibrate([example for example in examples.get(name, ()) if example.document.text in unseen])
+        for name, head in model.heads.items()
+    }
+    return fitted, head_scores(model, examples)
+
+
 def train(options: RunOptions) -> Checkpoint | None:
     """Train and save a checkpoint. Only the main process returns it."""
-    folder, state = options.output_dir, _earlier_state(options)
-    recipe, parent = _recipe(options, state), load_checkpoint(options.init_from) if options.init_from else None
-    corpus, roles = _corpus(options, recipe, parent)
+    folder = options.output_dir
+    state = _earlier_state(options)
+    recipe = _recipe(options, state)
+    parent = load_checkpoint(options.init_from) if options.init_from else None
+    judgments, roles = _corpus(options, recipe, parent)
     entity_texts = read_entity_texts(options.entity_file) if options.entity_file else []
-    if state and "brief's labels" not in state.run:  # it began without them, and its network has no place for them
-        corpus = replace(corpus, train=[replace(document, brief=None) for document in corpus.train])
-
-    accelerator = _accelerator(recipe, idle_heads=len(corpus.files) > 1)
+    accelerator = _accelerator(recipe)
     run = {
         "recipe": asdict(recipe),
         "built-in recipes": built_in_digest(),
         "seed": options.seed,
-        "data": corpus.digest(roles),
-        "brief's labels": sha256_of(repr([(document.convention, document.brief) for document in corpus.train])),
+        "data": judgments.digest(roles),
+        "set of labels": sha256_of(repr([(document.convention, document.fields) for document in judgments.train])),
         "starting checkpoint": parent.fingerprint() if parent else None,
         "entity file": sha256_of(repr(entity_texts)) if entity_texts else None,
         "number of processes": accelerator.num_processes,
     }
     if state:
         _check_same_run(state.run, run, folder / STATE_FILE)
-        run = state.run | {"recipe": run["recipe"]}
-    if recipe.tuning.layers and not entity_texts:
-        entity_texts = borrowed_entities(corpus.train, parent)
+        state.run["recipe"] = run["recipe"]
+    state = state or TrainingState(run)
+    corpus = _with_entity_texts(judgments, entity_texts, recipe)
+    borrowed: list[str] = []
+    if teacher := options.init_from or recipe.teacher:
+        corpus, borrowed = with_teachers_labels(corpus, teacher, _borrowed_fields(recipe, parent, roles))
 
     torch.manual_seed(options.seed)
-    types = sorted({kind for text in entity_texts for _, _, kind in text.entities}) or None
-    start = recipe, roles, corpus, types
-    model, processor = from_checkpoint(parent, *start) if parent else from_encoder(*start)
+    model, processor = from_checkpoint(parent, recipe, roles, corpus) if parent else from_encoder(recipe, roles, corpus)
     model.to(accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
+    documents = Documents(corpus, processor, recipe.variety, accelerator)
     root = cache_root(options.cache_dir)
-    if model.config.freeze_encoder or types or recipe.tuning.layers:
-        check_shared(root, accelerator)
-    if recipe.tuning.layers:
-        taught = [text for text in entity_texts if not is_held_out(text, recipe.tagger.held_out)]
-        with accelerator.main_process_first():  # the others find it in the cache
-            tune_encoder(model.encoder, processor, corpus.train, taught, recipe.tuning, root)
-
-    def fit_tagger() -> dict[str, Any] | None:
-        with accelerator.main_process_first():
-            cache = open_cache(root, model, processor, recipe.training)
-            return train_tagger(model.tagger, entity_texts, processor, cache, recipe.tagger, recipe.tuning.seed)
-
-    tagger_scores = fit_tagger() if types else None
-    cache = open_cache(root, model, processor, recipe.training) if model.config.freeze_encoder else None
-    examples = prepare_data(corpus, model, processor, cache, recipe.variety, accelerator)
-    sentences = [document.strings for document in corpus.train]
-    if parent:
-        seen = corpus.seen_by(parent.record) if roles == parent.model.config.roles else set()
-        examples = unlearn(model, examples, sentences, [digest_of(document) in seen for document in corpus.train])
-    else:
-        examples = prime(model, examples, sentences)
-    sizes = len(examples.train), len(examples.held_out)
+    sizes = len(judgments.train), len(judgments.held_out)
     logger.info("training on %d documents, with %d held out, on %s", *sizes, accelerator.device)
-    trainer = Trainer(model, examples, recipe.training, accelerator, run, folder / STATE_FILE)
-    if state:
-        logger.info("resuming at step %d", state.progress.step)
-        trainer.restore(state)
-    progress = trainer.fit()
-    if types and not cache:  # the layers that it reads have changed
-        tagger_scores = fit_tagger()
+    if not model.config.entity_types:
+        logger.info("there is no entity tagger, so only provisions and cases are found; --entity-file trains one")
+
+    def data_for(heads: list[str], cached_layers: int) -> TrainingData:
+        if not cached_layers:
+            return documents.for_heads(model, heads, None)
+        check_shared(root, accelerator)
+        cache = StateCache(root, model, processor, recipe.training.cache_precision, cached_layers)
+        return documents.for_heads(model, heads, cache)
+
+    stages = stages_of(recipe, model, [name for name, head in model.heads.items() if head.field in corpus.fields])
+    last = next(stage for stage in reversed(stages) if RoleHead.name in stage.heads)
+    for stage in stages:
+        data = data_for(stage.heads, stage.cached_layers)
+        if stage.name == NETWORK and not parent:
+            standardise_shortcut(model, data)
+        torch.manual_seed(options.seed)
+        with adapted(model.encoder, stage.adapters):
+            Trainer(model, stage, data, accelerator, state, folder / STATE_FILE).fit()
+
+    unseen = judgments.unseen(parent.record if parent else {})
+    data = data_for(list(model.heads), last.cached_layers)
+    fitted, scores = _calibrate(model, data, unseen, recipe.training.rare_role_bonus, accelerator)
     if not accelerator.is_main_process:
         return None
-    unseen = corpus.unseen(parent.record if parent else {})
-    temperatures = calibrate(model, examples, [examples.held_out[index] for index in unseen])
-    fitted = fit_heads(model, processor, examples, corpus.train) if model.config.brief_heads else None
 
     files = {
-        convention: file | {"trained_on": sum(document.convention == convention for document in corpus.train)}
+        convention: file | {"trained_on": sum(document.convention == convention for document in judgments.train)}
         for convention, file in corpus.files.items()
     }
+    progress = state.progress[last.name]
+    temperatures = fitted.pop(RoleHead.name)
+    tagger = {"file": options.entity_file and options.entity_file.name, "texts": len(entity_texts)}
     record = {
         "format_version": RECORD_VERSION,
         "recipe": run["recipe"],
         "seed": options.seed,
         "processes": accelerator.num_processes,
         "init_from": parent and {"model": run["starting checkpoint"], "record": parent.record},
-        "data": files.pop(DEFAULT_CONVENTION) | {"digests": " ".join(sorted(map(digest_of, corpus.train)))},
+        "data": files.pop(DEFAULT_CONVENTION) | {"digests": " ".join(sorted(map(digest_of, judgments.train)))},
+        "model_labelled": borrowed,
         "held_out": {
             "file": options.validation_file and options.validation_file.name,
-            "ids": [document.id for document in corpus.held_out],
-            "scores": progress.best_scores,
+            "ids": [document.id for document in judgments.held_out],
+            "scores": scores.get(RoleHead.name),
         },
         "best_epoch": progress.best_epoch,
         "temperature": temperatures[DEFAULT_CONVENTION],
         "conventions": {name: {"data": file, "temperature": temperatures[name]} for name, file in files.items()},
-        "brief": fitted,
         "history": progress.history,
-        "tagger": types
-        and {
-            "file": options.entity_file and options.entity_file.name,
-            "texts": len(entity_texts),
-            "held_out": tagger_scores,
-        },
+        "other_stages": {name: each.history for name, each in state.progress.items() if name != last.name},
+        "tagger": tagger | {"held_out": scores.get(TAGGER)} if TAGGER in corpus.fields else None,
+        "heads": {name: {"held_out": scores.get(name), **fitted[name]} for name in model.config.heads or ()},
         "evaluations": [],
     }
     checkpoint = Checkpoint(model.cpu(), processor, record)

@@ -19,15 +19,6 @@ class Authority:
     treated: Numbered | None = None  # the sentence that shows a precedent's treatment
 
 
-def current(result: Result) -> Result:
-    """With today's fields. Only a result of the first release has to wait for the rules to load."""
-    if "precedents" in result or "error" in result:
-        return result
-    from gnnrr.migrations.results import upgraded
-
-    return upgraded(result)
-
-
 def sentence_at(result: Result, offset: int) -> Numbered | None:
     """None between sentences, and for one that `--roles` left out of a stored result."""
     count = bisect_right(result["sentences"], offset, key=lambda row: row["start"])

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar
+from typing import BinaryIO, ClassVar
 
 from gnnrr.law.roles import ROLE_GUIDE, ROLES
 from gnnrr.readers.errors import UsageError
@@ -54,6 +54,7 @@ class Writer:
 
     extension: ClassVar[str]
     separator: ClassVar[str] = ""
+    is_verbatim: ClassVar[bool] = False  # whether it shows a result as it was stored, with no field added since
     is_titled: ClassVar[bool] = False  # whether the file names its judgment, when there is only one
 
     def __init__(self, view: View) -> None:
@@ -153,8 +154,8 @@ def place_of(row: ResultSentence, result: Result | None = None) -> str:
 
 def case_line(result: Result, fields: Sequence[str] = ("title", "court", "date", "citation")) -> str:
     """As far as they are known."""
-    case: Any = result.get("case", {})
-    return " · ".join(filter(None, map(case.get, fields)))
+    case = result.get("case", {})
+    return " · ".join(str(value) for value in map(case.get, fields) if value)
 
 
 def outcome_of(result: Result) -> str | None:

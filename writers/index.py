@@ -48,7 +48,7 @@ def _source_within_input(result: Result) -> str | None:
 
 
 def row_of(result: Result, file: str | None) -> Row:
-    from gnnrr.writers.brief.choosing import holding_of, judgment_rows
+    from gnnrr.writers.brief.choosing import holding_of, judgment_rows, order_of
 
     rows = [] if "error" in result else judgment_rows(result)
     source = _source_within_input(result)
@@ -61,7 +61,7 @@ def row_of(result: Result, file: str | None) -> Row:
         "sentences": len(result.get("sentences", ())) or None,
         "outcome": outcome_of(result),
         "holding": _short(next((row["text"] for _, row in holding_of(result, rows)), "")),
-        "decision": _short(" ".join(row["text"] for _, row in rows if row["role"] == "RPC" and not row["quoted"])),
+        "decision": _short(" ".join(row["text"] for _, row in (order_of(result) if rows else ()))),
         "problem": result["error"]["code"] if "error" in result else None,
         "note": "; ".join(filter(None, [*notes, filter_note(result)])),
     }

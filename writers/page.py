@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.results.types import Result
-from gnnrr.writers.authorities import Authority, current, find_precedents, find_provisions
+from gnnrr.writers.authorities import Authority, find_precedents, find_provisions
 from gnnrr.writers.base import DOUBTFUL, View, Writer, filter_note, messages_of, place_of, title_of
 from gnnrr.writers.brief.outline import answer_sections, by_treatment, case_facts
 from gnnrr.writers.pages import head, template
@@ -42,14 +41,14 @@ def _look(role: str, view: View, quoted: bool = False) -> dict[str, str]:
     return {"classes": f"r{index} key" if role in KEY_ROLES else f"r{index}", "colour": colour}
 
 
-def _legend(result: Result, view: View) -> Iterator[dict[str, Any]]:
+def _legend(result: Result, view: View) -> Iterator[dict[str, object]]:
     counts = Counter(row["role"] for row in result["sentences"])
     for role in filter(counts.get, view.roles):
         meaning = ROLE_GUIDE[role][1] if view.is_ours else ""
         yield _look(role, view) | {"name": role, "title": view.title(role), "count": counts[role], "meaning": meaning}
 
 
-def _passages(result: Result, view: View) -> Iterator[dict[str, Any]]:
+def _passages(result: Result, view: View) -> Iterator[dict[str, object]]:
     passages, seen = Passages(result, view), {"PREAMBLE", "NONE"}
     for run in passages.runs():
         number, row = run[0]
@@ -78,7 +77,7 @@ def _cited(authorities: Sequence[Authority]) -> list[tuple[str, bool, list[tuple
     ]
 
 
-def _holds(result: Result, view: View) -> dict[str, Any]:
+def _holds(result: Result, view: View) -> dict[str, object]:
     count = len(result["sentences"])
     total = result["kept"]["of"] if "kept" in result else count
     return {"total": total, "holds": filter_note(result, view) or f"{count} sentence{'' if count == 1 else 's'}."}
@@ -96,13 +95,13 @@ class HtmlWriter(Writer):
         return "</main>\n</body>\n</html>\n"
 
     def document(self, result: Result, number: int) -> str:
-        values: dict[str, Any] = {
+        values: dict[str, object] = {
             "title": title_of(result),
             "facts": case_facts(result),
             "messages": messages_of(result),
         }
         if "error" not in result:
-            result, view = current(result), self.view.of(result)
+            view = self.view.of(result)
             treated = by_treatment(find_precedents(result))
             values |= _holds(result, view) | {
                 "answer": answer_sections(result, view),

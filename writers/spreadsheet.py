@@ -5,7 +5,6 @@ import io
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from gnnrr.results.types import RESULT_VERSION, Result
 from gnnrr.writers.base import Writer, filter_note, messages_of, name_of, numbered
@@ -20,7 +19,7 @@ _COLUMNS = (
 )
 
 
-def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     buffer = io.StringIO()
     cells = ([for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(buffer).writerows(cells)
@@ -31,6 +30,7 @@ class CsvWriter(Writer):
     """A row for each sentence. A judgment that has none to show, or that failed, still gets one."""
 
     extension = "csv"
+    is_verbatim = True
 
     @property
     def columns(self) -> list[str]:
@@ -51,7 +51,7 @@ class CsvWriter(Writer):
         csv.writer(buffer).writerows([*row[:place], number, *row[place + 1 :]] for row in rows)
         return buffer.getvalue()
 
-    def _rows(self, result: Result) -> Iterator[dict[str, Any]]:
+    def _rows(self, result: Result) -> Iterator[dict[str, object]]:
         starts = [entity["start"] for entity in result.get("entities", ())]
         for number, row in [] if "error" in result else numbered(result):
             cells = row | {"sentence": number, "sentence_id": row.get("id"), "quoted": str(row["quoted"]).lower()}

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-_SHAPING = ("text", "law", "network", "results", "readers", "runtime")
+_SHAPING = ("text", "law", "network", "results", "readers", "runtime", "migrations/checkpoints")
 
 
 @cache

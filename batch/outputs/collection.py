@@ -31,6 +31,14 @@ class Task(msgspec.Struct):
     earlier: Entry | None  # what the output already holds of it
     result: Any  # a `Result`, or None if `earlier` is still good
     name: str = ""  # what a message calls it
+    upgraded: Result | None = None  # `result` with today's fields, if it was stored without them
+
+    @property
+    def view(self) -> Result:
+        return self.upgraded or self.result
+
+    def shown_by(self, writer: Writer) -> Result:
+        return self.result if writer.is_verbatim else self.view
 
 
 def bytes_digest(data: bytes) -> str:
@@ -93,7 +101,7 @@ class Collection:
     def open(self, writer: Writer) -> None:
         self.writer = writer
 
-    def write(self, entry: Entry, result: Result, earlier: Entry | None) -> None:
+    def write(self, entry: Entry, task: Task, earlier: Entry | None) -> None:
         raise NotImplementedError
 
     def keep(self, entry: Entry, has_moved: bool) -> None:
@@ -153,7 +161,7 @@ class Collection:
         entry = entry_of(result, task.identity, self.format)
         if refusal := self.refusal(earlier, entry.roles):
             raise refusal
-        self.write(replace(entry, key=earlier.key if earlier else self.record.new_key()), result, earlier)
+        self.write(replace(entry, key=earlier.key if earlier else self.record.new_key()), task, earlier)
 
     def _is_stale_failure(self, entry: Entry) -> bool:
         """A mistyped path is forgotten, as is a failure that its input no longer gives."""

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from gnnrr.batch.journal import Journal
-from gnnrr.batch.outputs.collection import WAY_OUT, Collection, bytes_digest, changed_error, file_digest
+from gnnrr.batch.outputs.collection import WAY_OUT, Collection, Task, bytes_digest, changed_error, file_digest
 from gnnrr.batch.outputs.file_record import (
     hash_of_start,
     hidden_beside,
@@ -178,7 +178,8 @@ class FileOutput(Collection):
         append_line(self._record_file, line(entry=entry, size=self._size, digests=[self._hash.hexdigest()]))
         return entry
 
-    def write(self, entry: Entry, result: Result, earlier: Entry | None) -> None:
+    def write(self, entry: Entry, task: Task, earlier: Entry | None) -> None:
+        result = task.shown_by(self.writer)
         part = self.writer.document(result, self.record.turns + 1)
         entry = replace(entry, layout=self.writer.layout, digests=[bytes_digest(encoded(part))])
         self._title = title_of(result)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gnnrr.batch.outputs.collection import Collection, bytes_digest, changed_error, file_digest
+from gnnrr.batch.outputs.collection import Collection, Task, bytes_digest, changed_error, file_digest
 from gnnrr.batch.record import RECORD_VERSION, Entry, Line, append_line, line, read_lines, write_lines
 from gnnrr.migrations import outputs as released
 from gnnrr.readers.errors import UserError
@@ -115,7 +115,8 @@ class FolderOutput(Collection):
             self._copies[first] = copy
         return name
 
-    def write(self, entry: Entry, result: Result, earlier: Entry | None) -> None:
+    def write(self, entry: Entry, task: Task, earlier: Entry | None) -> None:
+        result = task.shown_by(self.writer)
         if entry.problem:
             entry = replace(entry, row=row_of(result, None))
             append_line(self._record_file, line(entry=self.record.put(entry)))
@@ -125,7 +126,7 @@ class FolderOutput(Collection):
         old_name = earlier.file if earlier and (earlier.file or "").casefold() not in self._reserved else None
         name = old_name if old_name and earlier and earlier.identity.id == entry.identity.id else self._new_name(result)
         data = self.writer.file(result)
-        entry = replace(entry, file=name, digests=[bytes_digest(data)], row=row_of(result, name))
+        entry = replace(entry, file=name, digests=[bytes_digest(data)], row=row_of(task.view, name))
         before = [one for one in [file_digest(self.path / name)] if one and one not in entry.digests]
         with atomic_file(self.path / name, mode_of=self.path / (old_name or name)) as temporary:
             temporary.write_bytes(data)

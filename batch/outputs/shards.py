@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gnnrr.batch.outputs.collection import Collection, changed_error, file_digest
+from gnnrr.batch.outputs.collection import Collection, Task, changed_error, file_digest
 from gnnrr.batch.outputs.folder import is_plain_name
 from gnnrr.batch.record import Entry, Line, append_line, line, read_lines, write_lines
 from gnnrr.migrations import outputs as released
@@ -83,7 +83,8 @@ class ShardOutput(Collection):
         if len(self._waiting) >= _ROWS_A_FILE:
             self._flush()
 
-    def write(self, entry: Entry, result: Result, earlier: Entry | None) -> None:
+    def write(self, entry: Entry, task: Task, earlier: Entry | None) -> None:
+        result = task.shown_by(self.writer)
         self._add_row(entry, self.writer.document(result, 1))
 
     def results(self, name: str) -> Iterator[tuple[Entry, str]]:

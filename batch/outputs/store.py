@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gnnrr.batch.identity import Identity
-from gnnrr.batch.outputs.collection import Collection, changed_error
+from gnnrr.batch.outputs.collection import Collection, Task, changed_error
 from gnnrr.batch.record import Entry, entry_from, to_text
 from gnnrr.readers.errors import UserError
 from gnnrr.results.types import Result
@@ -63,11 +63,12 @@ class StoreOutput(Collection):
                 pass  # an empty file takes its place, with its mode
         self._store = self._store or StoreWriter(self.path, create=True)
 
-    def write(self, entry: Entry, result: Result, earlier: Entry | None) -> None:
+    def write(self, entry: Entry, task: Task, earlier: Entry | None) -> None:
+        result = task.shown_by(self.writer)
         if earlier and self.stored(earlier) == result and not self.change(earlier):
             self.keep(entry, has_moved=entry != earlier)
         elif earlier or not self.record.repeats(entry.identity):
-            self.store.put(entry.key, result, to_text(entry))
+            self.store.put(entry.key, result, task.view, to_text(entry))
             self.record.put(entry)
 
     def keep(self, entry: Entry, has_moved: bool) -> None:

@@ -23,7 +23,7 @@ class StreamOutput(Collection):
         return self.format not in FOR_PEOPLE
 
     def write_all(self, tasks: Iterable[Task], writer: Writer) -> None:
-        results = (task.result for task in tasks)
+        results = (task.shown_by(writer) for task in tasks)
         first = list(islice(results, 2 if writer.is_titled else 0))
         title = title_of(first[0]) if len(first) == 1 else None
         documents = (writer.document(result, number) for number, result in enumerate(chain(first, results), 1))

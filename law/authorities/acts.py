@@ -6,7 +6,7 @@ CONSTITUTION = "Constitution of India"
 CIVIL_PROCEDURE = "Code of Civil Procedure"
 KINDS = "Act Code Rules Regulations Constitution Ordinance Sanhita Adhiniyam".split()
 
-# Central statutes that judgments often name by initials alone. Any other Act's are learnt from the judgment.
+# Central statutes that judgments often name by initials alone. Other Acts' are learnt from the judgment.
 _OTHER_NAMES = {
     "Indian Penal Code": "IPC; IP Code",
     "Code of Criminal Procedure": "CrPC; CrlPC; Criminal Procedure Code; Criminal PC; CrP Code",

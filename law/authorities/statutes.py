@@ -17,9 +17,15 @@ from gnnrr.law.authorities.acts import (
     signature,
     year_of,
 )
-from gnnrr.law.mentions import MAIN_CODE, Mention, without_overlaps
+from gnnrr.law.mentions import Mention, without_overlaps
 from gnnrr.text.abbreviations import OPENERS
 
+MAIN_CODE = re.compile(
+    r"(?<![\w.])(?:(?i:I\.? ?P\.? ?C|Cr\.? ?P\.? ?C|C\.?P\.?C|BNSS?)|B\.?N\.?S\.?S|B\.?N\.?S|B\.?S\.?A)"
+    r"(?!\w)(?:(?<=\.[A-Z])\.)?"
+    r"|(?i:\b(?:Indian Penal Code|Code of (?:Criminal|Civil) Procedure|Constitution of India"
+    r"|Bharatiya (?:Nyaya Sanhita|Nagarik Suraksha Sanhita|Sakshya Adhiniyam))\b)(?:,? (?:18|19|20)\d\d\b)?"
+)
 _KIND = "|".join(KINDS)
 _YEAR = r"(?:,? ?(?:of )?(?:18|19|20)\d\d\b)?"
 _WORD = r"(?:\(?[A-Z][\w'/&-]{0,25}\)?,?|(?:[A-Z]\.){1,5}|and|of|for|from|to|the|on|in|&|[a-z]{2,12}\))"

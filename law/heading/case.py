@@ -1,14 +1,15 @@
 """The case's title, court, date, neutral citation, number and judges."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from gnnrr.law.heading.court import find_court, find_judges, find_number
 from gnnrr.law.heading.date import find_date
+from gnnrr.law.heading.fields import Case
 from gnnrr.law.heading.lines import cleaned
 from gnnrr.law.heading.title import find_title
-from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, normalise
+from gnnrr.law.mentions import Mention
+from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, Span, normalise
 
 _HEAD, _TAIL = 20_000, 500
 _NEUTRAL = re.compile(
@@ -26,29 +27,35 @@ _RECORD_FORM = re.compile(r".{0,300}RECORD\s+OF\s+PROCEEDINGS.{0,15000}?(?=UPON\
 _VERB = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b")
 
 
-def heading_end(text: str, sentences: Sequence[Mapping[str, Any]]) -> int:
-    """Where the cause title ends: at the first sentence of prose."""
+def heading_end(text: str, sentences: Sequence[Span], roles: Sequence[str] = ()) -> int:
+    """Return where the cause title ends: at the first sentence of prose. The sentences' `roles` help, if known."""
     if form := _RECORD_FORM.match(text):
         return form.end()
-    for row in sentences:
-        words, plain = row["text"], sum(word.islower() for word in row["text"].split())
-        told = row["role"] not in ("PREAMBLE", "NONE")
-        is_prose = (_VERB.search(words) or (told and plain >= 6)) and not _NOT_PROSE.search(words)
-        if row["start"] > _HEAD or is_prose or (told and plain >= 25):
-            return row["start"]
+    for (start, end), role in zip(sentences, roles or ["NONE"] * len(sentences), strict=True):
+        words = text[start:end]
+        lower_case = sum(word.islower() for word in words.split())
+        is_told = role not in ("PREAMBLE", "NONE")
+        is_prose = (_VERB.search(words) or (is_told and lower_case >= 6)) and not _NOT_PROSE.search(words)
+        if start > _HEAD or is_prose or (is_told and lower_case >= 25):
+            return start
     return min(len(text), _HEAD)
+
+
+def _first_party(text: str, mentions: Sequence[Mention], kind: str, end: int) -> str | None:
+    return next((" ".join(text[m.start : m.end].split()) for m in mentions if m.type == kind and m.end <= end), None)
 
 
 def _lines(text: str) -> str:
     return normalise(text).text.replace(BLANK_LINE, LINE_BREAK).strip()
 
 
-def describe_case(text: str, end: int, last: int, tagged: Sequence[str | None], furniture: Sequence[str] = ()) -> Any:
-    """What the text does not say is None.
+def describe_case(text: str, end: int, last: int, mentions: Sequence[Mention], furniture: Sequence[str] = ()) -> Case:
+    """Read the title, court, date, citation, number and judges. A missing part is None.
 
-    `end` is the `heading_end`, and `last` the end of the signatures. `tagged` is the tagger's first petitioner and
-    respondent, and `furniture` the lines removed from a PDF's first pages.
+    `end` is the `heading_end`, and `last` the end of the signatures. `furniture` is the lines removed from a PDF's
+    first pages.
     """
+    tagged = [_first_party(text, mentions, side, end) for side in ("PETITIONER", "RESPONDENT")]
     head, tail = cleaned(_lines(text[:end])), _lines(text[max(end, last - _TAIL) : last])
     margins = cleaned(_lines("\n".join(furniture)))
     # Some courts put the date before the first paragraph, on its line.

@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from gnnrr.readers.errors import MAX_PAGES, InputError, check_length
 from gnnrr.readers.pdf.page import Aside, Line, Page
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 # PDFium ends a line with CRLF, or with one of these in place of a hyphen and with no CRLF.
 _HYPHENS = "\x02\ufffe"
@@ -36,7 +39,7 @@ class _Glyph(NamedTuple):
     size: float
 
 
-def _characters(handle: Any) -> str:
+def _characters(handle: raw.FPDF_TEXTPAGE) -> str:
     """One for each of PDFium's, which are UTF-16 units."""
     count = raw.FPDFText_CountChars(handle)
     units = (ctypes.c_ushort * (2 * count + 2))()
@@ -249,7 +252,7 @@ def read_pages(data: bytes) -> list[Page]:
     return pages
 
 
-def picture_of(data: bytes, index: int, dpi: float, longest_side: int) -> tuple[Any, float]:
+def picture_of(data: bytes, index: int, dpi: float, longest_side: int) -> tuple["Picture", float]:
     """A page as a grey PIL image, and its resolution."""
     with _opened(data) as pdf, closing(pdf[index]) as page:
         scale = min(dpi / 72, longest_side / max(page.get_size()))

@@ -7,13 +7,16 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from lxml import etree
 
 from gnnrr.readers.errors import InputError, UserError, first_line
 from gnnrr.readers.pdf.page import Aside, Line, Page
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels; a larger page is read at a lower resolution
@@ -32,18 +35,20 @@ def require_engine() -> None:
         raise UserError(f"--ocr needs the Tesseract program on the PATH; install it with {ways}")
 
 
-def _level(picture: Any) -> Any:
+def _level(picture: "Picture") -> "Picture":
     """Turn it until its rows of ink are sharpest, so that its margins are straight."""
+    from PIL.Image import Resampling
+
     small = np.asarray(picture.reduce(4), dtype=np.float32)
     rows, columns = np.nonzero(small < 0.75 * np.median(small))
     if len(rows) < 100:
         return picture
     heights = (np.rint(rows + columns * np.tan(np.radians(tilt))).astype(int) for tilt in _TILTS)
     tilt = _TILTS[np.argmax([np.square(np.bincount(own - own.min()).astype(float)).sum() for own in heights])]
-    return picture if abs(tilt) < 0.1 else picture.rotate(-tilt, resample=3, fillcolor=255)
+    return picture if abs(tilt) < 0.1 else picture.rotate(-tilt, Resampling.BICUBIC, fillcolor=255)
 
 
-def _recognise(picture: Any, dpi: float) -> etree._Element:
+def _recognise(picture: "Picture", dpi: float) -> etree._Element:
     picture.save(data := io.BytesIO(), "PPM")
     # One block of text: a judgment has no columns, and its paragraph numbers must stay with their lines.
     command = [
@@ -108,7 +113,7 @@ def _line(element: etree._Element, number: int, height: float, scale: float) -> 
     return line
 
 
-def read_picture_page(picture: Any, dpi: float, number: int) -> Page:
+def read_picture_page(picture: "Picture", dpi: float, number: int) -> Page:
     """`picture` is a grey PIL image."""
     upright = _level(picture)
     root = _recognise(upright, dpi)

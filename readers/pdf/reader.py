@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gnnrr.readers.cores import usable_cores
 from gnnrr.readers.document import Content
@@ -20,6 +20,9 @@ from gnnrr.readers.pdf.page import Page
 from gnnrr.readers.pdf.reflow import Reflow
 from gnnrr.readers.pdf.stamps import remove_stamps
 from gnnrr.results.types import Footnote, Problem
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 # What a font gives when it does not say which letters its shapes are.
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
@@ -52,7 +55,7 @@ def _require_text(pages: list[Page]) -> None:
     raise InputError("empty", f"the PDF is empty: it has no text; if its pages show words, {OCR_ADVICE}")
 
 
-def _by_ocr(picture: Callable[[int], tuple[Any, float]], indices: Sequence[int], most: int) -> list[Page]:
+def _by_ocr(picture: Callable[[int], tuple["Picture", float]], indices: Sequence[int], most: int) -> list[Page]:
     from gnnrr.readers.pdf.ocr import even_sizes, read_picture_page
 
     if len(indices) > most:
@@ -94,7 +97,7 @@ def read_picture(data: bytes, most_scanned: int) -> Content:
 
     from gnnrr.readers.pdf.ocr import LONGEST_SIDE
 
-    def frame(index: int) -> tuple[Any, float]:
+    def frame(index: int) -> tuple["Picture", float]:
         with Image.open(io.BytesIO(data), formats=formats) as image:
             image.seek(index)
             colour = ImageOps.exif_transpose(image).convert("RGBA")

@@ -49,7 +49,7 @@ def test_the_exported_bundled_model_runs_without_gnnrr_or_a_network_and_so_does_
     (ours,) = read_jsonl(cli("label", EXAMPLE, *options).out)
     assert read_jsonl(cli("label", EXAMPLE, "--model", folder, *options).out) == [ours]
     assert remote["roles"] == [row["role"] for row in ours["sentences"]]
-    fields = "case outcome holding precedents text sentences segments entities page_starts warnings".split()
+    fields = "case outcome holding order precedents text sentences segments entities page_starts warnings".split()
     assert remote["one"] == remote["many"][0] == {field: ours[field] for field in fields}
     assert [row["text"] for row in remote["many"][1]["sentences"]] == ["Heard. Seen.", "Dismissed."]
     assert (remote["many"][2]["sentences"], remote["none"]) == ([], [])
@@ -75,7 +75,7 @@ def test_a_card_claims_nothing_that_the_record_does_not_hold_for_these_weights(c
         card = ModelCard.load(tmp_path / "out" / "README.md")
         assert not card.data.eval_results
         assert "No scores were recorded" in card.text
-        shutil.copy(gnnrr.runtime.checkpoints.BUNDLED / "training_record.json", source)
+        shutil.copy(gnnrr.runtime.folders.BUNDLED / "training_record.json", source)
 
 
 def test_an_export_overwrites_only_an_earlier_one(cli, tmp_path):

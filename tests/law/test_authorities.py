@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gnnrr.law.authorities.citations import CITATION, citation_key
 from gnnrr.law.authorities.legislation import find_legislation
-from gnnrr.law.operative import disposes
+from gnnrr.migrations.checkpoints.operative import phrases_in
 
 IPC, TAX = "Indian Penal Code", "Income-tax Act"
 
@@ -53,4 +53,4 @@ def test_a_citation_has_one_key_however_it_is_bracketed(year, volume, page, repo
     [("The appeals stand dismissed.", True), ("We allow the appeal.", True), ("The High Court dismissed it.", False)],
 )
 def test_an_order_is_told_from_the_story_of_one(sentence, expected):
-    assert disposes(sentence) == expected
+    assert any(phrases_in(sentence)[:3]) == expected

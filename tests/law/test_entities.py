@@ -1,10 +1,11 @@
-"""Linking. In these texts {TYPE words} is a span as a tagger gives it; provisions and the main codes need none."""
+"""The released checkpoints' links, and today's keys of names. {TYPE words} is a span as a tagger gives it."""
 
 import re
 
 import pytest
 
-from gnnrr.law.links.entities import find_mentions
+from gnnrr.law.mentions import Mention
+from gnnrr.migrations.checkpoints.entities import find_mentions
 from gnnrr.text.dates import parse_date
 from support import JUDGMENT
 
@@ -13,9 +14,9 @@ def link(marked, kind=None):
     text, spans = "", []
     for plain, tag, words in re.findall(r"([^{]*)(?:\{(\w+) ([^}]*)\})?", marked):
         text += plain
-        spans += [(len(text), len(text + words), tag)] * bool(tag)
+        spans += [Mention(len(text), len(text + words), tag)] * bool(tag)
         text += words
-    return [(text[m.start : m.end], m.keys) for m in find_mentions(text, spans) if kind in (None, m.type)]
+    return [(text[m.start : m.end], m.keys) for m in find_mentions(text, spans, 1) if kind in (None, m.type)]
 
 
 IPC, CRPC = "Indian Penal Code", "Code of Criminal Procedure"
@@ -129,7 +130,7 @@ def test_dates(text, date):
 
 
 def test_without_a_tagger_patterns_find_parties_witnesses_and_cases():
-    found = {(mention.type, JUDGMENT[mention.start : mention.end]) for mention in find_mentions(JUDGMENT)}
+    found = {(mention.type, JUDGMENT[mention.start : mention.end]) for mention in find_mentions(JUDGMENT, None, 1)}
     assert found >= {
         ("PETITIONER", "Kishan Lal Verma"),
         ("RESPONDENT", "State of Dakshina Pradesh"),

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from gnnrr.law.links.sides import LINK_TYPES
 from gnnrr.law.mentions import Mention
-from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues, favour_speakers
+from gnnrr.migrations.checkpoints.network import favour_speakers
+from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
 from support.tiny import tiny_model
 
 # A checkpoint has a weight for each cue by its place, so this order must hold.
@@ -57,10 +57,10 @@ def test_an_entitys_type_goes_to_the_sentence_that_mentions_it(processor):
     assert [(sentence, ENTITY_TYPES[kind]) for sentence, kind in marked] == [(0, "WITNESS"), (2, "GPE")]
 
 
-def test_an_argument_goes_to_the_side_that_last_spoke_in_its_own_document():
-    roles, logits = ["FAC", "ARG_PETITIONER", "ARG_RESPONDENT"], torch.tensor([[9.0, 5.0, 1.0]] * 7)
-    cued, lengths = torch.zeros(7, len(LINK_TYPES)), torch.tensor([6, 1])
-    cued[[1, 2], LINK_TYPES.index("PETITIONER_SPEAKS")] = cued[[2, 4], LINK_TYPES.index("RESPONDENT_SPEAKS")] = 1
-    expected = [[5, 1], [5, -1], [5, 1], [5, 1], [-1, 5], [4.5, 1.5], [5, 1]]
-    assert favour_speakers(logits, cued, lengths, roles).tolist() == [[9, *row] for row in expected]
-    assert favour_speakers(logits, cued, lengths, ["A", "B", "C"]) is logits
+def test_a_released_checkpoint_gives_an_argument_to_the_side_that_last_spoke():
+    roles, logits = ["FAC", "ARG_PETITIONER", "ARG_RESPONDENT"], torch.tensor([[9.0, 5.0, 1.0]] * 6)
+    speaks = torch.zeros(6, 2)
+    speaks[[1, 2], 0] = speaks[[2, 4], 1] = 1
+    expected = [[5, 1], [5, -1], [5, 1], [5, 1], [-1, 5], [4.5, 1.5]]
+    assert favour_speakers(logits, speaks, roles).tolist() == [[9, *row] for row in expected]
+    assert favour_speakers(logits, speaks, ["A", "B", "C"]) is logits

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnnrr import GraphCollator
-from gnnrr.law.links.entities import find_mentions
 from support import JUDGMENT, SENTENCES
 from support.tiny import tiny_model
 
@@ -47,11 +46,12 @@ def test_found_entity_edges_join_mentions_of_one_entity_in_one_document():
     text = JUDGMENT.replace("\n", "\r\n").replace("the ", "the   ")
     batch = PROCESSOR([text, text])
     linked = set(edges_seen(batch)) - set(map(tuple, batch["edges"].T.tolist()))
-    keys = {mention.start: set(mention.keys) for mention in find_mentions(text)}
-    starts, half = batch["word_spans"][:, 0].tolist(), len(batch["word_spans"]) // 2
+    keys = {mention.start: set(mention.keys) for mention in MODEL(**batch).mentions[0]}
+    starts = torch.cat([document.word_spans[:, 0] for document in batch["documents"]]).tolist()
+    half = len(starts) // 2
     assert {key for source, _ in linked for key in keys[starts[source]]} >= {
         "Section 408, Indian Penal Code",
-        "name:pw3",
+        "Indian Penal Code",
     }
     for source, target in linked:
         assert keys[starts[source]] & keys[starts[target]]
@@ -60,7 +60,7 @@ def test_found_entity_edges_join_mentions_of_one_entity_in_one_document():
 
 def test_given_and_found_mentions_build_the_same_graph():
     found = PROCESSOR([JUDGMENT, JUDGMENT])
-    mixed = PROCESSOR([JUDGMENT, JUDGMENT], mentions=[find_mentions(JUDGMENT), None])
+    mixed = PROCESSOR([JUDGMENT, JUDGMENT], mentions=[MODEL(**found).mentions[0], None])
     assert edges_seen(found) == edges_seen(mixed)
     assert len(edges_seen(PROCESSOR(JUDGMENT, mentions=[]))) < len(edges_seen(PROCESSOR(JUDGMENT)))
 
@@ -77,7 +77,16 @@ def test_a_long_sentence_is_windowed_whole_and_nothing_is_padded():
 def test_words_point_at_the_users_text():
     text = "  The\u200b  “ﬁrst”\r\nappeal [SEP]"
     batch = PROCESSOR(text)
-    assert [text[a:b] for a, b in batch["word_spans"].tolist()] == ["The", "“", "ﬁrst", "”", "appeal", "[", "SEP", "]"]
+    assert [text[a:b] for a, b in batch["documents"][0].word_spans.tolist()] == [
+        "The",
+        "“",
+        "ﬁrst",
+        "”",
+        "appeal",
+        "[",
+        "SEP",
+        "]",
+    ]
     assert (batch["input_ids"] == PROCESSOR.tokenizer.sep_token_id).sum() == len(batch["tokens_per_window"])
 
 

@@ -11,7 +11,7 @@ def test_the_edges_carry_scikit_learns_tf_idf_of_each_document_alone():
     cases = [[*SENTENCES[0], "The charge is a charge.", "It is so."], SENTENCES[1]]
     documents = [processor.encode(sentences=sentences) for sentences in cases]
     batch = processor.collator(documents)
-    terms = number_terms(batch["texts"], [document.word_spans for document in documents])
+    terms = number_terms([document.text for document in documents], [document.word_spans for document in documents])
     edges, weights = tf_idf_edges(terms, batch["words_per_sentence"], batch["sentences_per_document"])
 
     words = [d.text[start:end].lower() for d in documents for start, end in d.word_spans.tolist()]

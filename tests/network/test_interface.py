@@ -7,19 +7,20 @@ import pytest
 import torch
 
 from gnnrr import GnnrrProcessor
-from gnnrr.network import steps
+from gnnrr.law.mentions import Mention
+from gnnrr.network import network
 from gnnrr.network.encoder import TorchEncoder
 from gnnrr.runtime.checkpoints import Checkpoint, save_checkpoint
 from gnnrr.writers.atomic import atomic_file
-from support import JUDGMENT, SENTENCES
-from support.tiny import tiny_model
+from support import JUDGMENT, LABELS, SENTENCES
+from support.tiny import role_output, tiny_model
 
 
 def test_hidden_states_and_tuples_are_given_and_attentions_refused_by_name():
     model, processor = tiny_model()
     batch = processor(sentences=SENTENCES[0])
     output = model(**batch, output_hidden_states=True, output_attentions=False, return_dict=True)
-    torch.testing.assert_close(model.role_classifier(output.hidden_states[-1]), output.logits)
+    torch.testing.assert_close(role_output(model).role_classifier(output.hidden_states[-1]), output.logits)
     assert [len(states) for states in output.hidden_states] == [len(SENTENCES[0])] * 3
     assert model(**batch).hidden_states is None
     torch.testing.assert_close(model(**batch, return_dict=False)[0], output.logits)
@@ -44,18 +45,18 @@ def test_any_callable_can_stand_in_for_the_encoder():
 
 def test_a_text_tagged_in_pieces_has_the_entities_of_each_piece_tagged_alone(monkeypatch):
     model, processor = tiny_model(entity_types=["GPE", "ORG"], tagger_size=8)
-    model.tagger.classifier.weight.data *= 30
+    model.heads["entities"].classifier.weight.data *= 30
     found = []
-    monkeypatch.setattr(steps, "find_mentions", lambda text, tagged, _: found.append(tagged) or [])
-    monkeypatch.setattr(steps, "_PIECE_TOKENS", 1)  # a piece for each sentence
+    monkeypatch.setattr(network, "link_entities", lambda *given: found.append(given[3]) or ([], []))
+    monkeypatch.setattr(network, "PIECE_TOKENS", 1)  # a piece for each sentence
     model(**processor(sentences=SENTENCES[0]))
     expected, offset = [], 0
     for sentence in SENTENCES[0]:
         model(**processor(sentences=[sentence]))
-        expected += [(offset + start, offset + end, kind) for start, end, kind in found[-1]]
+        expected += [Mention(offset + one.start, offset + one.end, one.type) for one in found[-1]]
         offset += len(sentence) + 1
     assert found[0] == expected
-    assert expected[-1][0] > len(SENTENCES[0][0])
+    assert expected[-1].start > len(SENTENCES[0][0])
 
 
 @pytest.mark.parametrize("umask", [0o022, 0o007])
@@ -70,3 +71,21 @@ def test_saved_files_follow_the_umask(tmp_path, umask):
     finally:
         os.umask(before)
     assert {stat.S_IMODE(file.stat().st_mode) for file in tmp_path.rglob("*") if file.is_file()} == {0o666 & ~umask}
+
+
+def test_the_librarys_trainer_trains_evaluates_and_predicts(tmp_path):
+    from transformers import Trainer, TrainingArguments
+
+    model, processor = tiny_model(dropout=0.0, encoder_dropout=0.0)
+    documents = [processor.encode(sentences=SENTENCES[n % 2], labels=LABELS[n % 2]) for n in range(5)]
+    sizes = {"per_device_train_batch_size": 2, "per_device_eval_batch_size": 2, "num_train_epochs": 3}
+    settings = TrainingArguments(tmp_path, learning_rate=0.01, use_cpu=True, report_to=[], disable_tqdm=True, **sizes)
+    trainer = Trainer(model, settings, processor.collator, train_dataset=documents, eval_dataset=documents)
+    before = trainer.evaluate()["eval_loss"]
+    trainer.train()
+    assert trainer.evaluate()["eval_loss"] < before
+    predicted = trainer.predict(documents)
+    assert [row[row >= 0].tolist() for row in predicted.predictions] == model(
+        **processor.collator(documents)
+    ).predictions
+    assert [[model.config.roles[n] for n in row[row >= 0]] for row in predicted.label_ids] == (LABELS * 3)[:5]

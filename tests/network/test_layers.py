@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from torch import nn
 
 from gnnrr.network.graph import GraphLayer, WordToSentenceAttention
-from gnnrr.network.layers import AttentionPooling, BiLSTM, LabelShiftEncoder, label_shifts
+from gnnrr.network.heads.shift import label_shifts
+from gnnrr.network.layers import AttentionPooling, BiLSTM, LabelShiftEncoder
 from gnnrr.network.ragged import length_buckets
 
 lengths_lists = st.lists(st.integers(1, 30), min_size=1, max_size=12)
@@ -55,7 +56,7 @@ def test_equation_6_uses_the_sentence_as_the_query():
     [([1, 1, 2, 3], [4], [0, 1, 1, 0]), ([1, 2, 3, 3], [2, 2], [1, 0, 0, 0]), ([4], [1], [0])],
 )
 def test_a_shift_marks_a_change_within_a_document(labels, lengths, shifts):
-    assert label_shifts(torch.tensor(labels), torch.tensor(lengths)).tolist() == shifts
+    assert torch.cat(list(map(label_shifts, torch.tensor(labels).split(list(lengths))))).tolist() == shifts
 
 
 def test_equation_5_is_graph_attention_written_out_in_full():

@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 import torch
 
-from gnnrr.network.contrastive import ContrastiveLoss, anchor_losses, sample_sentences
 from gnnrr.network.crf import DocumentCRF
+from gnnrr.network.heads.contrastive import ContrastiveHead, anchor_losses, sample_sentences
 from support import LABELS, SENTENCES
 from support.tiny import tiny_model
 
@@ -34,9 +34,10 @@ def test_crf_equals_brute_force(seed):
     tables = [path_probabilities(crf, document) for document in documents]
 
     gold = [tuple(part.tolist()) for part in tags.split(lengths.tolist())]
-    expected = -sum(math.log(table[path]) for table, path in zip(tables, gold, strict=True)) / 8
-    assert crf.negative_log_likelihood(emissions, tags, lengths).item() == pytest.approx(expected, rel=1e-5)
-    assert crf.best_paths(emissions, lengths) == [list(max(table, key=table.get)) for table in tables]
+    for document, table, path in zip(documents, tables, gold, strict=True):
+        expected = -math.log(table[path]) / len(path)
+        assert crf.negative_log_likelihood(document, torch.tensor(path)).item() == pytest.approx(expected, rel=1e-5)
+        assert crf.best_path(document) == list(max(table, key=table.get))
     for document, table in zip(documents, tables, strict=True):
         for (step, tag), value in zip(
             itertools.product(range(len(document)), range(3)), crf.marginals(document).flatten(), strict=True
@@ -77,9 +78,9 @@ def test_sampler_picks_roles_evenly_and_repeats_only_when_it_must():
 
 
 def test_a_sentence_drawn_twice_gets_two_dropout_masks():
-    loss, seen = ContrastiveLoss(tiny_model(dropout=0.5)[0].config, 64), []
+    loss, seen = ContrastiveHead(tiny_model(dropout=0.5)[0].config), []
     loss.projection.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
-    loss(torch.ones(2, 64), torch.tensor([0, 1]), torch.tensor([2]))
+    loss.loss(torch.ones(2, loss.projection.in_features), torch.tensor([0, 1]), None)
     assert len(seen[0].unique(dim=0)) == 32
 
 

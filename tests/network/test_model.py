@@ -1,11 +1,12 @@
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig
+from transformers import AutoConfig, AutoModel
 
 from gnnrr import GnnrrConfig, GnnrrModel, GnnrrProcessor
+from gnnrr.network.encoder import TorchEncoder, lower_part
 from support import EXTRA_PARTS, JUDGMENT, LABELS, SENTENCES, TINY_SIZES
-from support.tiny import VOCABULARY, tiny_encoder, tiny_model, tiny_tokenizer
+from support.tiny import VOCABULARY, role_output, tiny_encoder, tiny_model, tiny_tokenizer
 
 SYSTEMS = {
     "gnnrr": {},
@@ -69,7 +70,7 @@ def test_entity_edges_change_the_logits():
     assert not torch.equal(model(**processor(JUDGMENT)).logits, model(**processor(JUDGMENT, mentions=[])).logits)
 
 
-@pytest.mark.parametrize("name", ["cue_gain", "lexicon_gain", "shortcut_gain", "opening_subwords"])
+@pytest.mark.parametrize("name", ["cue_gain", "shortcut_gain", "opening_subwords"])
 def test_the_numbers_that_logits_depend_on_are_saved_in_the_config(name, tmp_path):
     (usual, processor), (changed, _) = tiny_model(**EXTRA_PARTS), tiny_model(**EXTRA_PARTS, **{name: 3})
     changed.save_pretrained(tmp_path)
@@ -123,6 +124,31 @@ def test_any_bert_like_encoder_trains_saves_and_loads_with_the_same_logits(kind,
     assert torch.equal(loaded.logits, model(**processor(JUDGMENT)).logits)
 
 
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert"])
+@torch.no_grad()
+def test_states_are_the_librarys_own_whole_and_from_cached_lower_layers(kind):
+    """The windows are longer than ModernBERT's sliding one."""
+    torch.manual_seed(0)
+    sizes = {
+        "vocab_size": 50,
+        "hidden_size": 16,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 2,
+        "intermediate_size": 16,
+    }
+    if kind == "modernbert":
+        sizes |= {"local_attention": 4, **dict.fromkeys([f"{n}_token_id" for n in "pad bos eos cls sep".split()], 0)}
+    encoder = AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.5, **sizes)).eval()
+    lengths = torch.tensor([19, 3, 20, 17])
+    ids = torch.randint(4, 50, (int(lengths.sum()),))
+    expected = torch.cat([encoder(window[None]).last_hidden_state[0] for window in ids.split(lengths.tolist())])
+    torch.testing.assert_close(TorchEncoder(encoder, torch.float32)(ids, lengths), expected, atol=1e-4, rtol=0)
+    for count in (1, 2):
+        lower = TorchEncoder(lower_part(encoder, count), torch.float32)(ids, lengths)
+        resumed = TorchEncoder(encoder, torch.float32, lower, count)(ids, lengths)
+        torch.testing.assert_close(resumed, expected, atol=1e-4, rtol=0)
+
+
 def test_a_frozen_encoder_is_frozen_after_loading(tmp_path):
     tiny_model(freeze_encoder=True)[0].save_pretrained(tmp_path)
     model = GnnrrModel.from_pretrained(tmp_path)
@@ -149,7 +175,10 @@ def test_the_crfs_stay_in_fp32_when_the_rest_does_not(tmp_path):
     with torch.autocast("cpu", torch.bfloat16):
         assert model(**batch).role_loss.item() == pytest.approx(expected, rel=0.01)
     model.save_pretrained(tmp_path)
-    assert GnnrrModel.from_pretrained(tmp_path, dtype=torch.bfloat16).role_crf.transitions.dtype == torch.float32
+    assert (
+        role_output(GnnrrModel.from_pretrained(tmp_path, dtype=torch.bfloat16)).role_crf.transitions.dtype
+        == torch.float32
+    )
 
 
 @pytest.mark.parametrize(
@@ -159,7 +188,6 @@ def test_the_crfs_stay_in_fp32_when_the_rest_does_not(tmp_path):
         ({"graph_heads": 5}, "must divide"),
         ({"hidden_size": 0}, "hidden_size must be positive"),
         ({"format_version": 99}, "newer gnnrr"),
-        ({"rules_version": 99}, "newer gnnrr"),
     ],
 )
 def test_a_bad_config_is_refused(settings, message):

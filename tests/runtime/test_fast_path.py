@@ -18,7 +18,7 @@ import gnnrr
 from gnnrr.batch.destination import Destination
 from gnnrr.batch.identity import Identity
 from gnnrr.batch.shares import Shares
-from gnnrr.network import steps
+from gnnrr.network import network
 from gnnrr.runtime import int8, labeller
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.devices import choose_precision
@@ -49,7 +49,7 @@ def test_int8_follows_the_float_encoder_on_any_number_of_cores(bits):
         parameter.data += 0.2 * torch.randn_like(parameter)  # new layers would hardly change their input
     features = processor.encode(JUDGMENT)
     arguments, tables = (features.input_ids, features.tokens_per_window), int8.embedding_tables(model.encoder)
-    graph = int8.cached_graph("name", lambda: (model, processor), bits)
+    graph = int8.cached_graph("name", lambda: (model.encoder, processor), bits)
     with torch.no_grad():
         one, three = (int8.Int8Encoder(graph, tables, cores)(*arguments) for cores in (1, 3))
         assert torch.equal(one, three)
@@ -64,11 +64,12 @@ def test_its_embeddings_are_the_librarys(kind):
 
 
 @needs_int8
-@pytest.mark.parametrize("folder", ["v1/all-parts", "v2/checkpoint"])
+@pytest.mark.parametrize("folder", ["v1/all-parts", "v2/checkpoint", "v3/checkpoint"])
 def test_the_lean_model_gives_what_the_whole_one_does(folder):
-    whole = labeller.Labeller(load_checkpoint(FIXTURES / folder), torch.device("cpu"), "int8")
+    fast, whole = (gnnrr.load(FIXTURES / folder, device="cpu", precision=name) for name in ("int8", "fp32"))
+    whole._model.use_encoder(fast._int8)
     text = JUDGMENT + " It says [SEP] here."
-    lean, expected = gnnrr.load(FIXTURES / folder, device="cpu")(text, scores=True), whole(text, scores=True)
+    lean, expected = fast(text, scores=True), whole(text, scores=True) | {"model": fast.name}
     assert_close(lean, expected, 2e-5)
     assert [lean[name] for name in ("model", "entities")] == [expected[name] for name in ("model", "entities")]
 
@@ -145,7 +146,7 @@ def test_the_fast_path_falls_to_floats_where_it_must(monkeypatch, flags, config,
 
 def test_a_document_in_pieces_is_the_same_as_whole(label, monkeypatch):
     whole = label(JUDGMENT, scores=True)
-    monkeypatch.setattr(steps, "_PIECE_TOKENS", 50)
+    monkeypatch.setattr(network, "PIECE_TOKENS", 50)
     assert_close(label(JUDGMENT, scores=True), whole, 1e-4)
 
 

@@ -1,6 +1,7 @@
 """`gnnrr.load()`, and what its results promise."""
 
 import itertools
+import pickle
 import random
 import shutil
 
@@ -123,3 +124,24 @@ def test_pickled_weights_are_never_loaded(cli, model_dir, tmp_path):
     torch.save(gnnrr.GnnrrModel.from_pretrained(model_dir).state_dict(), pickled / "pytorch_model.bin")
     (pickled / "model.safetensors").unlink()
     assert "safetensors" in cli("label", EXAMPLE, "--model", pickled).refusal()
+
+
+def test_an_open_file_is_one_judgment_and_a_table_is_refused(label):
+    import pandas
+
+    with EXAMPLE.open("rb") as binary, EXAMPLE.open(encoding="utf-8") as text:
+        assert label(binary) == label(text) == label(EXAMPLE)
+    table = pandas.DataFrame({"id": [1], "text": ["The appeal is dismissed."]})
+    for wrong in (table, table.iloc[0]):
+        with pytest.raises(TypeError, match="to_dict"):
+            label(wrong)
+    assert [result["text"] for result in label(table["text"])] == ["The appeal is dismissed."]
+
+
+def test_a_labeller_goes_to_other_processes(model_dir):
+    import datasets
+
+    label = gnnrr.load(model_dir, device="cpu")
+    assert pickle.loads(pickle.dumps(label))(JUDGMENT) == label(JUDGMENT)
+    corpus = datasets.Dataset.from_dict({"text": ["The appeal is dismissed."] * 4})
+    assert corpus.map(lambda row: {"n": len(label(row["text"])["sentences"])}, num_proc=2)["n"][:] == [1] * 4

@@ -26,7 +26,7 @@ TINY_SIZES = {
     "contrastive_size": 8,
     "surface_features": True,
 }
-EXTRA_PARTS = {"sentence_cues": True, "state_shortcut": True, "lexicon_size": 4096, "sentence_residual": True}
+EXTRA_PARTS = {"sentence_cues": True, "state_shortcut": True, "sentence_residual": True}
 
 CASES = [
     [

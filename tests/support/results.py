@@ -3,6 +3,7 @@
 import re
 
 from gnnrr.law.roles import ROLES
+from gnnrr.migrations.results import upgraded
 from gnnrr.results.labelling import segments_of
 
 HOSTILE = (
@@ -86,4 +87,9 @@ def answered_result(filler=0, **fields):
         "entities": sorted(entities, key=lambda entity: entity["start"]),
         "page_starts": [0, rows[4]["start"], text.index("as she was")],
     }
-    return result | answers | fields
+    return result | answers | {"order": [{name: spans[9][name] for name in ("start", "end")}]} | fields
+
+
+def shown_result(*sentences, **fields):
+    """As a writer gets a result of the first release."""
+    return upgraded(made_result(*sentences, **fields))

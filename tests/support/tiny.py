@@ -29,6 +29,9 @@ def tiny_model(**settings):
     encoder = tiny_encoder()
     config = GnnrrConfig(encoder_config=encoder.config.to_dict(), **TINY_SIZES | settings)
     model = GnnrrModel(config, encoder).eval()
-    if config.lexicon_size:
-        model.lexicon.rarity.uniform_(), model.lexicon.weights.normal_()
     return model, GnnrrProcessor.for_config(tiny_tokenizer(), config)
+
+
+def role_output(model):
+    """The default convention's `role_classifier` and `role_crf`."""
+    return model.heads["role"].output_for("default")

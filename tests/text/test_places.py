@@ -2,8 +2,13 @@
 
 import pytest
 
-from gnnrr.results.places import locate
+from gnnrr.migrations.checkpoints import quotations
 from gnnrr.text.sentences import split_sentences
+
+
+def locate(*arguments):
+    return zip(*quotations.locate(*arguments), strict=True)
+
 
 # Each line is a sentence, after its paragraph's number and a Q if it is quoted.
 LAYOUTS = {

@@ -4,10 +4,11 @@ import pytest
 import torch
 
 from gnnrr.network.crf import DocumentCRF
-from gnnrr.training.calibration import calibrate, fit_temperature
-from gnnrr.training.data import TrainingData
+from gnnrr.network.heads.base import Example
+from gnnrr.network.heads.outcome import CLASSES
+from gnnrr.network.heads.role import fit_temperature
 from support import LABELS, SENTENCES
-from support.tiny import tiny_model
+from support.tiny import role_output, tiny_model
 
 
 @pytest.mark.parametrize("temperature", [0.7, 2.0])
@@ -25,12 +26,25 @@ def test_it_finds_the_temperature_at_which_the_roles_were_drawn(temperature):
 
 def test_calibrating_a_brash_model_lowers_its_confidence_and_changes_no_role():
     model, processor = tiny_model()
-    model.role_classifier.weight.data *= 100
-    document, cpu = processor.encode(sentences=SENTENCES[0], labels=LABELS[0]), torch.device("cpu")
-    few, enough = (TrainingData([], [document] * count, processor.collator, None) for count in (3, 40))
-    before = model(**few.batch([document], cpu))
-    assert calibrate(model, few, few.held_out) == {"default": None}
-    assert calibrate(model, enough, enough.held_out)["default"] > 2
-    after = model(**few.batch([document], cpu))
+    role_output(model).role_classifier.weight.data *= 100
+    batch = processor(sentences=SENTENCES[0], labels=LABELS[0])
+    before = model(**batch)
+    example = Example(before.logits.detach(), batch["labels"][0], batch["documents"][0])
+    assert model.heads["role"].calibrate([example] * 3) == {"default": None}
+    assert model.heads["role"].calibrate([example] * 40)["default"] > 2
+    after = model(**batch)
     assert after.predictions == before.predictions
     assert after.role_loss < before.role_loss / 2
+
+
+def test_a_head_is_silent_until_it_is_calibrated_and_then_withholds_its_doubtful_errors():
+    head = tiny_model(heads={"outcome": 1})[0].heads["outcome"]
+
+    def example(confidence, label):
+        probabilities = torch.tensor([confidence, *[(1 - confidence) / (len(CLASSES) - 1)] * (len(CLASSES) - 1)])
+        return Example(torch.cat([torch.zeros(1), probabilities.log()])[None], torch.tensor([label, 1]), None)
+
+    examples = [example(0.9, 0)] * 45 + [example(confidence, 2) for confidence in (0.95, 0.8, 0.7, 0.6, 0.55)]
+    assert (head.calibrate(examples[:5]), head.score(examples)["right"]) == ({}, 0)
+    assert 0.7 < head.calibrate(examples)["threshold"] < 0.71
+    assert head.score(examples) == {"accuracy": 0.9, "right": 0.9, "wrong": 0.04, "of": 50}

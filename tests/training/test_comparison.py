@@ -4,12 +4,12 @@ import runpy
 
 import numpy as np
 import pytest
+from comparing import experiments
+from comparing.bootstrap import confusion_of, f1_scores, interval, resampled
+from comparing.comparison import PAPER, report
+from comparing.experiments import fold_of
 from sklearn.metrics import f1_score
 
-from gnnrr.training.corpora.splits import fold_of
-from gnnrr.training.evaluation import experiments
-from gnnrr.training.evaluation.bootstrap import confusion_of, f1_scores, interval, resampled
-from gnnrr.training.evaluation.comparison import PAPER, report
 from gnnrr.training.recipe import load_recipe
 from support import ROOT, write_corpus, write_recipe
 

@@ -16,6 +16,7 @@ from gnnrr.writers.base import View
 from gnnrr.writers.formats import BINARY_FORMATS, WRITERS
 from support import SENTENCES, read_jsonl, write_corpus
 from support.results import made_result
+from support.tiny import role_output
 
 
 def own_label(text):
@@ -96,7 +97,9 @@ def test_a_role_that_keeps_its_name_keeps_its_weights(model_dir):
     model, processor = from_checkpoint(parent, Recipe(), ["Mine", "RPC", "FAC"], Corpus([], [], {}))
     batch, old = processor(sentences=SENTENCES[0]), [parent.model.config.label2id[role] for role in ("RPC", "FAC")]
     torch.testing.assert_close(model.eval()(**batch).logits[:, 1:], parent.model(**batch).logits[:, old])
-    assert model.role_crf.transitions[1, 2] == parent.model.role_crf.transitions[old[0], old[1]]
+    assert (
+        role_output(model).role_crf.transitions[1, 2] == role_output(parent.model).role_crf.transitions[old[0], old[1]]
+    )
 
 
 def test_a_slip_of_the_keys_is_not_taken_for_a_new_label(train, model_dir, tmp_path):

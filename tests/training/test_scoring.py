@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
+from gnnrr.network.scoring import calibration_error, score
 from gnnrr.text.spans import Sentence
 from gnnrr.training.evaluation.gold import covering_roles
-from gnnrr.training.evaluation.scoring import calibration_error, score
 from support import write_corpus
 
 

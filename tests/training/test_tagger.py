@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import gnnrr
-from gnnrr.network.tagger import FIRST, INNER, LAST, _best_tags, passage_lengths
+from gnnrr.network.heads.entities import FIRST, INNER, LAST, _best_tags, passage_lengths
 from gnnrr.runtime.checkpoints import load_checkpoint
 from support import read_jsonl, write_corpus, write_recipe
 
@@ -55,7 +55,7 @@ def tagged(train, encoder_dir, tmp_path):
             tmp_path / "r.toml", {"freeze_encoder": frozen, "tagger_size": 16, "tagger_dropout": 0}, epochs=1
         )
         recipe.write_text(
-            recipe.read_text() + "[tagger]\nepochs = 60\nheld_out = 0\nwords_per_step = 60\nlearning_rate = 0.02\n"
+            recipe.read_text() + "[tagger]\nepochs = 30\nheld_out = 0\nwords_per_step = 60\nlearning_rate = 0.02\n"
         )
         start = [] if "--init-from" in arguments else ["--encoder", encoder_dir]
         files = ["--train-file", write_corpus(tmp_path / "a.jsonl"), "--output-dir", tmp_path / name]
@@ -85,10 +85,10 @@ def test_a_trained_tagger_finds_entities_in_the_users_text_and_init_from_keeps_i
     ]
 
     tagged("kept", True, "--init-from", tmp_path / "first")
-    taggers = [load_checkpoint(tmp_path / name).model.tagger.state_dict() for name in ("first", "kept")]
+    taggers = [load_checkpoint(tmp_path / name).model.heads["entities"].state_dict() for name in ("first", "kept")]
     torch.testing.assert_close(*taggers, rtol=0, atol=0)
-    assert "patterns will find the entities" in tagged("thawed", False, "--init-from", tmp_path / "first")
-    assert not load_checkpoint(tmp_path / "thawed").model.config.entity_types
+    assert "have no entities, so those are learnt from" in tagged("thawed", False, "--init-from", tmp_path / "first")
+    assert load_checkpoint(tmp_path / "thawed").record["model_labelled"] == ["entities"]
     tagged("retrained", False, "--init-from", tmp_path / "first", "--entity-file", entities)
     assert score(cli, entities, "--model", tmp_path / "retrained") == 1
 

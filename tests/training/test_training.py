@@ -6,12 +6,14 @@ import time
 
 import pytest
 import torch
+from comparing.comparison import PAPER
 from safetensors.torch import load_file
 
 from gnnrr.law.roles import ROLES
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.encoder import TorchEncoder
+from gnnrr.network.heads import role
 from gnnrr.runtime.checkpoints import load_checkpoint
-from gnnrr.training import loop
 from gnnrr.training.bundle import bundle
 from gnnrr.training.cache import StateCache
 from gnnrr.training.corpora.labelled import read_labelled
@@ -53,10 +55,12 @@ def test_a_killed_and_resumed_run_ends_with_the_weights_of_an_unbroken_one(train
     script = [sys.executable, ROOT / "train_accelerate.py", *options("killed", **settings)]
     state = tmp_path / "killed" / STATE_FILE
     with subprocess.Popen(script) as process:
-        while process.poll() is None and not (state.exists() and TrainingState.load(state).progress.step >= 12):
+        while process.poll() is None and not (
+            state.exists() and TrainingState.load(state).progress["network"].step >= 12
+        ):
             time.sleep(0.01)
         process.kill()
-    assert 12 <= TrainingState.load(state).progress.step < 60
+    assert 12 <= TrainingState.load(state).progress["network"].step < 60
     assert "resuming at step" in train(*options("killed", **settings), "--resume").err
     assert train(*options("unbroken", **settings)).status == 0
     assert weights(tmp_path / "killed") == weights(tmp_path / "unbroken")
@@ -68,7 +72,9 @@ def test_the_bonus_for_rare_roles_moves_only_the_kept_bias_by_each_roles_share(t
     for folder, bonus in (("plain", 0.0), ("raised", 0.5)):
         assert train(*options(folder, held_out=0.0, rare_role_bonus=bonus)).status == 0
     plain, raised = (load_file(tmp_path / folder / "model.safetensors") for folder in ("plain", "raised"))
-    gains = raised.pop("role_classifier.bias") - plain.pop("role_classifier.bias")
+    gains = raised.pop("heads.role.outputs.default.role_classifier.bias") - plain.pop(
+        "heads.role.outputs.default.role_classifier.bias"
+    )
     torch.testing.assert_close(raised, plain, rtol=0, atol=0)
     seen = [role for document in read_labelled(tmp_path / "train.jsonl") for role in document.roles]
     shares = [(seen.count(role) + 1) / (len(seen) + len(ROLES)) for role in ROLES]
@@ -103,9 +109,9 @@ def test_a_failed_save_leaves_the_earlier_checkpoint_whole(train, options, tmp_p
 
 def test_it_stops_early_and_keeps_the_best_epoch(train, options, tmp_path, monkeypatch):
     def scores(*values):
-        remaining = iter(values)
+        remaining = iter([*values, 0])  # the last is for the record
         monkeypatch.setattr(
-            loop, "score", lambda *_: dict.fromkeys(["micro_f1", "weighted_f1", "macro_f1"], next(remaining))
+            role, "score", lambda *_: dict.fromkeys(["micro_f1", "weighted_f1", "macro_f1"], next(remaining))
         )
 
     scores(0.1, 0.5, 0.4, 0.3)
@@ -115,6 +121,15 @@ def test_it_stops_early_and_keeps_the_best_epoch(train, options, tmp_path, monke
     record = load_checkpoint(tmp_path / "long").record
     assert (record["best_epoch"], len(record["history"])) == (2, 4)
     assert weights(tmp_path / "long") == weights(tmp_path / "short")
+
+
+@pytest.mark.parametrize("system", PAPER)
+def test_each_of_the_papers_six_systems_trains(train, encoder_dir, tmp_path, system):
+    (tmp_path / "r.toml").write_text(f'extends = "{system}"\n[training]\nepochs = 2\ncache_precision = "fp32"\n')
+    files = ["--train-file", write_corpus(tmp_path / "a.jsonl"), "--output-dir", tmp_path / "out"]
+    assert train("--recipe", tmp_path / "r.toml", "--encoder", encoder_dir, *files).status == 0
+    first, second = load_checkpoint(tmp_path / "out").record["history"]
+    assert second["loss"] < first["loss"]
 
 
 def test_the_paper_recipe_fine_tunes_its_encoder(encoder_dir, tmp_path):
@@ -137,14 +152,14 @@ def test_the_paper_recipe_fine_tunes_its_encoder(encoder_dir, tmp_path):
 
 
 def test_a_frozen_encoder_reads_each_document_once_and_the_result_can_be_bundled(train, options, tmp_path, monkeypatch):
-    calls, encode = [], GnnrrModel.encode
-    monkeypatch.setattr(GnnrrModel, "encode", lambda *arguments: calls.append(1) or encode(*arguments))
+    calls, encode = [], TorchEncoder.__call__
+    monkeypatch.setattr(TorchEncoder, "__call__", lambda *arguments: calls.append(1) or encode(*arguments))
     for folder in ("first", "second"):
         assert train(*options(folder, {"freeze_encoder": True})).status == 0
     assert len(calls) == 6
     assert weights(tmp_path / "first") == weights(tmp_path / "second")
 
-    bundle(tmp_path / "first", tmp_path / "slim", tmp_path / "train.jsonl")
+    bundle(tmp_path / "first", tmp_path / "slim", [tmp_path / "train.jsonl"])
     whole, slim = load_checkpoint(tmp_path / "first"), load_checkpoint(tmp_path / "slim")
     for name, tensor in whole.model.state_dict().items():
         assert torch.equal(
@@ -155,18 +170,17 @@ def test_a_frozen_encoder_reads_each_document_once_and_the_result_can_be_bundled
 
 def test_the_cache_holds_the_encoders_states_and_tells_encoders_apart(tmp_path):
     model, processor = tiny_model(freeze_encoder=True)
-    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "fp32")
+    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "fp32", 2)
     cache.fill([document])
     assert torch.equal(cache[document], model.encode(document.input_ids, document.tokens_per_window).half())
     assert processor.encode(JUDGMENT + " More.") not in cache
-    assert document not in StateCache(tmp_path, model, processor, "bf16")
-    del model.encoder.encoder.layer[1]
-    assert document not in StateCache(tmp_path, model, processor, "fp32")
+    assert document not in StateCache(tmp_path, model, processor, "bf16", 2)
+    assert document not in StateCache(tmp_path, model, processor, "fp32", 1)
 
 
 def test_an_int8_cache_is_near_the_floats_and_leaves_the_models_own_encoder_whole(tmp_path):
     model, processor = tiny_model(freeze_encoder=True)
-    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "int8")
+    document, cache = processor.encode(JUDGMENT), StateCache(tmp_path, model, processor, "int8", 2)
     exact = model.encode(document.input_ids, document.tokens_per_window)
     cache.fill([document])
     assert not torch.equal(cache[document], exact.half())

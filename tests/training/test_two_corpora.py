@@ -1,20 +1,20 @@
-"""The default recipe's stages at a tiny size: tuning, a head for each convention, and the brief's heads."""
+"""The default recipe's stages at a tiny size: adapters, a head for each convention, and the brief's heads."""
 
 import json
 import re
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import gnnrr
-from gnnrr.network.encoder import TorchEncoder
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.train_accelerate import main
+from gnnrr.training.bundle import bundle
 from gnnrr.training.evaluation.alignment import Alignment
-from gnnrr.training.tuning import fitting
-from gnnrr.training.tuning.packing import packed_states
-from support import EXTRA_PARTS, JUDGMENT, write_recipe
-from support.tiny import tiny_encoder, tiny_model
+from gnnrr.training.state import TrainingState
+from support import EXAMPLE, EXTRA_PARTS, JUDGMENT, run_python, write_recipe
+from support.tiny import tiny_encoder
 
 CASE = "Kishan Verma v. Dakshina Bank"
 
@@ -26,12 +26,12 @@ def judgment(number, convention="default"):
     precedent = "PRE_RELIED" if number % 2 else "PRE_NOT_RELIED"
     rows = [
         (f"The appellant was a cashier in {1950 + number}.", "FAC"),
-        (f"The decision in {CASE} {how}.", precedent if convention == "default" else "ANALYSIS"),
+        (f"The decision of {1900 + number} in {CASE} {how}.", precedent if convention == "default" else "ANALYSIS"),
         ("We hold that the money was entrusted to him.", "RATIO"),
         (f"The appeal is {outcome}.", "RPC"),
     ]
     row = {"id": f"{convention}{number}", "sentences": [text for text, _ in rows], "labels": [role for _, role in rows]}
-    brief = {"outcome": outcome, "decision": [3], "holding": [2]}
+    brief = {"outcome": outcome, "decision": [3], "holding": [2], "quoted": []}
     brief["precedents"] = [{"name": CASE, "sentence": 1, "treatment": treatment}]
     return row | brief if convention == "default" else row
 
@@ -42,9 +42,9 @@ def write_rows(path, rows):
 
 
 def arguments(folder, encoder_dir):
-    model = EXTRA_PARTS | {"freeze_encoder": True, "rules_version": 2}
-    recipe = write_recipe(folder / "recipe.toml", model, epochs=4, held_out=0.1)
-    recipe.write_text(recipe.read_text() + "[tuning]\nlayers = 1\nepochs = 1\n[tagger]\nepochs = 1\n")
+    model = EXTRA_PARTS | {"freeze_encoder": True}
+    recipe = write_recipe(folder / "recipe.toml", model, epochs=5, held_out=0.35, checkpoint_steps=7)
+    recipe.write_text(recipe.read_text() + "[tuning]\nlayers = 1\nrank = 1\nepochs = 1\n[tagger]\nepochs = 1\n")
     entities = [{"id": 1, "text": "He saw Kishan.", "entities": [{"start": 7, "end": 13, "type": "OTHER_PERSON"}]}]
     files = {
         "--train-file": write_rows(folder / "recent.jsonl", map(judgment, range(40))),
@@ -84,27 +84,51 @@ def test_only_the_top_layer_is_tuned(trained):
     assert changed == {"1"}
 
 
-def test_tuning_that_is_stopped_goes_on_to_the_same_weights(trained, encoder_dir, tmp_path, monkeypatch):
-    save = fitting._Tuner.save
+def test_a_run_that_is_stopped_in_every_stage_goes_on_to_the_same_weights(trained, encoder_dir, tmp_path, monkeypatch):
+    save, stopped = TrainingState.save, []
 
-    def save_and_stop(*given):
-        save(*given)
-        raise KeyboardInterrupt
+    def save_and_stop(state, path):
+        save(state, path)
+        if list(state.progress)[-1] not in stopped:
+            stopped.append(list(state.progress)[-1])
+            raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(fitting, "_SAVE_STEPS", 5)
-        patch.setattr(fitting._Tuner, "save", save_and_stop)
-        assert main(arguments(tmp_path, encoder_dir)) == 130
-    assert main(arguments(tmp_path, encoder_dir)) == 0
+    monkeypatch.setattr(TrainingState, "save", save_and_stop)
+    assert [main([*arguments(tmp_path, encoder_dir), "--resume"]) for _ in range(4)] == [130, 130, 130, 0]
+    assert stopped == ["tagger", "network", "adapters"]
     assert load_checkpoint(tmp_path / "out").fingerprint() == load_checkpoint(trained).fingerprint()
 
 
-def test_packed_windows_do_not_see_each_other():
-    model, processor = tiny_model()
-    features = processor.encode(JUDGMENT)
-    given = features.input_ids, features.tokens_per_window
-    model.encoder.set_attn_implementation("eager")
-    torch.testing.assert_close(packed_states(model.encoder, *given), TorchEncoder(model.encoder, torch.float32)(*given))
+def test_a_slim_checkpoint_holds_the_adapters_as_their_factors(trained, tmp_path):
+    bundle(trained, tmp_path)
+    stored = [name for name in load_file(tmp_path / "trained.safetensors") if name.startswith("encoder.")]
+    assert {name.rpartition(":")[2] for name in stored} == {"left", "right"}
+    whole, slim = (load_checkpoint(folder).model.encoder.state_dict() for folder in (trained, tmp_path))
+    torch.testing.assert_close(slim, whole, atol=1e-5, rtol=0)
+
+
+def test_forward_the_pipeline_and_the_command_give_the_same_roles(cli, trained, tmp_path):
+    assert cli("export", "model", tmp_path / "pub", "--model", trained).status == 0
+    assert not [file for file in (tmp_path / "pub").iterdir() if "migrations" in file.name or "released" in file.name]
+    code = """
+import json, transformers
+label = transformers.pipeline("rhetorical-roles", model="pub", trust_remote_code=True, device="cpu")
+text = open(sys.argv[1]).read()
+numbers = label.model(**label.processor(text)).predictions[0]
+print(json.dumps([label(text), [label.model.config.roles[number] for number in numbers]]))
+"""
+    piped, forward = json.loads(run_python(code, tmp_path, EXAMPLE, HF_HUB_OFFLINE="1"))
+    ours = json.loads(cli("label", EXAMPLE, "--model", trained, "--precision", "fp32", "--format", "jsonl").out)
+    assert piped == {name: ours[name] for name in piped}
+    assert forward == [row["role"] for row in ours["sentences"]]
+
+
+def test_fine_tuning_on_roles_alone_keeps_the_other_heads(train, trained, tmp_path):
+    rows = ({name: judgment(number)[name] for name in ("sentences", "labels")} for number in range(80, 86))
+    files = ["--train-file", write_rows(tmp_path / "a.jsonl", rows), "--output-dir", tmp_path / "mine"]
+    assert train("--init-from", trained, *files).status == 0
+    result = gnnrr.load(tmp_path / "mine")({"sentences": judgment(70)["sentences"]})
+    assert (result["outcome"]["label"], result["precedents"][0]["treatment"]) == ("dismissed", "distinguished")
 
 
 def test_evaluate_reads_the_original_files_and_scores_the_brief(cli, trained, tmp_path):
@@ -118,9 +142,8 @@ def test_evaluate_reads_the_original_files_and_scores_the_brief(cli, trained, tm
     scores = json.loads(cli(*command, "--json").out)
     counts = {name: (row["count"], row["of"]) for name, row in scores["brief"].items()}
     assert (scores["from"], scores["micro_f1"]) == ("files", 1)
-    assert [counts[name] for name in ("outcome", "outcome_swapped", "holding", "precedents")] == [(1, 2)] * 2 + [
-        (2, 2)
-    ] * 2
+    assert (counts["outcome"], counts["outcome_swapped"]) == ((1, 2), (1, 2))
+    assert (counts["holding"], counts["precedents"]) == ((2, 2), (2, 2))
     assert re.search(r"outcome right +100.0% +2 of 2", cli(*command, "--given-sentences").out)
 
 

@@ -42,10 +42,11 @@ def test_a_spliced_document_is_what_its_sentences_would_give_afresh(tiny, docume
     sentences, labels = ([x for case, a, b in runs for x in source[case][a:b]] for source in (SENTENCES, LABELS))
     fresh = processor.encode(sentences=sentences, labels=labels)
     for name, tensor in vars(fresh).items():
-        if isinstance(tensor, torch.Tensor) and name != "word_spans":
+        if isinstance(tensor, torch.Tensor) and name not in ("word_spans", "placement"):
             torch.testing.assert_close(getattr(spliced, name), tensor, msg=name)
     assert [spliced.text[a:b] for a, b in spliced.word_spans] == [fresh.text[a:b] for a, b in fresh.word_spans]
-    found = model(**processor.collator([fresh])).mentions[0]
+    found = sorted(model(**processor.collator([fresh])).mentions[0], key=lambda mention: mention.start)
+    spliced = replace(spliced, mentions=sorted(spliced.mentions, key=lambda mention: mention.start))
     assert [spliced.text[m.start : m.end] for m in spliced.mentions] == [fresh.text[m.start : m.end] for m in found]
     # A mention keeps the keys that its own judgment gave it.
     fresh = replace(fresh, mentions=[replace(m, keys=old.keys) for m, old in zip(found, spliced.mentions, strict=True)])
@@ -57,7 +58,7 @@ def versions(tiny, documents, **variety):
     """The roles of the first document, as many steps see it."""
     data = TrainingData(documents, [], tiny[1].collator, None, VarietySettings(**variety))
     seen = (data.varied(0, random.Random(seed)) for seed in range(60))
-    return {(document.text, tuple(tiny[1].roles[label] for label in document.labels)) for document in seen}
+    return {(document.text, tuple(tiny[1].roles[label] for label in document.targets["role"])) for document in seen}
 
 
 def test_each_kind_of_variety_changes_only_what_it_should(tiny, documents):

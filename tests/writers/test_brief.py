@@ -10,11 +10,11 @@ from markdown_it import MarkdownIt
 from gnnrr.results.filtering import keep_roles
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import WRITERS
-from support.results import HOSTILE, answered_result, made_result
+from support.results import HOSTILE, answered_result, shown_result
 
 
 def brief(*rows, keep=None, **view):
-    result = made_result(*rows)
+    result = shown_result(*rows)
     return WRITERS["brief"](View(**view)).whole(keep_roles(result, keep) if keep else result)
 
 
@@ -25,7 +25,7 @@ def sections(text):
 
 def test_it_makes_no_link_tag_or_list_of_a_judgments_words():
     texts = [HOSTILE, "1. See www.example.com or a@example.com", "# ![x](y) `z` <b>*a*</b> &amp; \\"]
-    text = WRITERS["brief"](View()).whole(made_result(*((text, "RPC") for text in texts), id="[a](b) <i>"))
+    text = WRITERS["brief"](View()).whole(shown_result(*((text, "RPC") for text in texts), id="[a](b) <i>"))
     page = MarkdownIt().render(text)
     assert set(re.findall(r"<(\w+)", page)) == {"h1", "h2", "ul", "li", "em", "p", "hr"}
     assert "<li># ![x](y) `z` &lt;b&gt;*a*&lt;/b&gt; &amp;amp; \\ " in page
@@ -100,7 +100,7 @@ def test_no_filler_is_offered_as_an_issue(rows):
 
 
 def test_a_result_of_the_first_release_gets_a_brief_from_its_roles():
-    result = made_result(
+    result = shown_result(
         (
             "He cites Ram Oberoi v. State and Section 3 of the Arms Act, which is penal.",
             "ARG_PETITIONER",

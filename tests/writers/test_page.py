@@ -8,7 +8,7 @@ from gnnrr.results.filtering import keep_roles
 from gnnrr.writers.base import View
 from gnnrr.writers.formats import WRITERS
 from support.browsing import DESKTOP, PHONE, fits, serious_faults
-from support.results import HOSTILE, answered_result, made_result
+from support.results import HOSTILE, answered_result, shown_result
 
 RESULT = answered_result(80, footnotes=[{"marker": "1", "text": "A note.", "page": 1, "anchor": 5}])
 
@@ -130,7 +130,7 @@ def test_markup_stays_text(show):
     name, note = "</title><script>document.title='run'</script>", {"marker": "<b>", "page": 1, "anchor": 5}
     rows = ("x" * 400, "NONE", {"confidence": 0.3}), (HOSTILE, "RATIO", {"paragraph": '"><img>'})
     warnings = [{"code": "x", "message": HOSTILE}]
-    page = show(made_result(*rows, id=name, footnotes=[note | {"text": HOSTILE}], warnings=warnings), viewport=PHONE)
+    page = show(shown_result(*rows, id=name, footnotes=[note | {"text": HOSTILE}], warnings=warnings), viewport=PHONE)
     assert (page.title(), fits(page)) == (name, True)
     assert page.locator("body script, img, a[href^=http]").count() == 0
     expect(page.locator(".notes")).to_contain_text("<script>")

@@ -10,7 +10,7 @@ from gnnrr.writers.base import View
 from gnnrr.writers.formats import BINARY_FORMATS, WRITERS
 from support import EXAMPLE, read_jsonl
 from support.files import judgment_pdf
-from support.results import HOSTILE, made_result
+from support.results import HOSTILE, shown_result
 
 TEXT_FORMATS = [name for name in WRITERS if name not in BINARY_FORMATS]
 
@@ -23,7 +23,7 @@ def csv_rows(text):
 @pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_every_format_shows_the_paragraph_the_page_and_the_quoting(name):
     text = WRITERS[name](View()).whole(
-        made_result(("Was it in time?", "ISSUE", {"paragraph": "71", "page": 93, "quoted": True}))
+        shown_result(("Was it in time?", "ISSUE", {"paragraph": "71", "page": 93, "quoted": True}))
     )
     body = text.rpartition("</form>")[2]
     assert all(words in body for words in ("Was it in time?", "71", "93", "quoted"))
@@ -41,13 +41,13 @@ def test_no_format_passes_on_a_terminal_escape(label_cli, tmp_path, name):
 
 def test_csv_cells_are_never_formulas():
     texts = ["=cmd(1)", "+1", "-1", "@a", "\t=1", "'=1", 'He said, "no";\nthen left.']
-    rows = csv_rows(WRITERS["csv"](View()).whole(made_result(*((text, "FAC") for text in texts), id="=x")))
+    rows = csv_rows(WRITERS["csv"](View()).whole(shown_result(*((text, "FAC") for text in texts), id="=x")))
     assert [row["text"] for row in rows] == [*(f"'{text}" for text in texts[:-1]), texts[-1]]
     assert rows[0]["id"] == "'=x"
 
 
 def test_csv_fits_excels_cells_and_keeps_paragraph_numbers_from_rounding():
-    rows = csv_rows(WRITERS["csv"](View()).whole(made_result(("word " * 9000, "FAC", {"paragraph": "6.10"}))))
+    rows = csv_rows(WRITERS["csv"](View()).whole(shown_result(("word " * 9000, "FAC", {"paragraph": "6.10"}))))
     assert "".join(row["text"] for row in rows) == "word " * 9000
     assert max(len(row["text"]) for row in rows) < 32767
     assert {(row["sentence"], row["paragraph"]) for row in rows} == {("1", "6.10.")}
@@ -65,7 +65,7 @@ def test_label_studio_tasks_hold_predictions_that_fit_their_text(label_cli, labe
 
 @pytest.mark.parametrize("name", ["text", "jsonl", "csv", "html", "brief"])
 def test_roles_keeps_only_those_named(name):
-    result = made_result(("He was a clerk.", "FAC"), ("Section 3 applies here.", "STA"), ("It is dismissed.", "RPC"))
+    result = shown_result(("He was a clerk.", "FAC"), ("Section 3 applies here.", "STA"), ("It is dismissed.", "RPC"))
     text = WRITERS[name](View()).whole(keep_roles(result, ["STA", "RPC"]))
     assert [words in text for words in ("a clerk", "applies here", "is dismissed")] == [False, True, True]
 

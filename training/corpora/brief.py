@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from gnnrr.law.outcomes import OUTCOMES, TREATMENTS
+from gnnrr.readers.tables import Row
 from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence
 
@@ -21,29 +21,28 @@ class BriefLabels:
     """Sentences are given by their spans, which outlive any change in how they are numbered."""
 
     outcome: str | None
-    decision: list[Span]
     holding: list[Span]  # best first
     precedents: list[LabelledPrecedent]
     case: Mapping[str, str | None] = field(default_factory=dict)
 
 
-def _one_of(value: Any, names: Sequence[str], what: str) -> str:
+def _one_of(value: object, names: Sequence[str], what: str) -> str:
     if value not in names:
         raise ValueError(f"its {what} is {value!r}, not one of {', '.join(names)}")
-    return value
+    return str(value)
 
 
-def read_brief_labels(row: Mapping[str, Any], sentences: Sequence[Sentence]) -> BriefLabels | None:
+def read_brief_labels(row: Row, sentences: Sequence[Sentence]) -> BriefLabels | None:
     """None for a row that has only roles, and for our own results, whose outcome and holding are predictions."""
     if "format_version" in row or not {"decision", "holding"} <= row.keys():
         return None
 
-    def span(index: Any, what: str) -> Span:
+    def span(index: object, what: str) -> Span:
         if type(index) is not int or not 0 <= index < len(sentences):
             raise ValueError(f"its {what} names sentence {index!r}, but they are numbered 0 to {len(sentences) - 1}")
         return sentences[index].start, sentences[index].end
 
-    def listed(name: str) -> list[Any]:
+    def listed(name: str) -> list:
         if not isinstance(items := row.get(name) or [], list):
             raise ValueError(f"its `{name}` must be a list")
         return items
@@ -56,7 +55,6 @@ def read_brief_labels(row: Mapping[str, Any], sentences: Sequence[Sentence]) -> 
         precedents.append(LabelledPrecedent(item["name"], span(item.get("sentence"), "precedent"), treatment))
     return BriefLabels(
         outcome=None if row.get("outcome") is None else _one_of(row["outcome"], OUTCOMES, "outcome"),
-        decision=[span(index, "decision") for index in listed("decision")],
         holding=[span(index, "holding") for index in listed("holding")],
         precedents=precedents,
         case=row["case"] if isinstance(row.get("case"), dict) else {},

@@ -6,7 +6,6 @@ The data set on the Hub ships this file as it is, so it imports nothing of gnnrr
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import datasets
 
@@ -36,10 +35,10 @@ class RhetoricalRoles(datasets.GeneratorBasedBuilder):
 
     def __init__(
         self,
-        *args: Any,
+        *args: object,
         roles: Sequence[str] = BUILD_ROLES,
         read: Callable[[str], Iterable[Judgment]] = read_build,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         self.roles, self.read = list(roles), read
         super().__init__(*args, **kwargs)
@@ -60,13 +59,13 @@ class RhetoricalRoles(datasets.GeneratorBasedBuilder):
             features=datasets.Features(features),
         )
 
-    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
         files = self.config.data_files or dl_manager.download(
             {split: [f"hf://datasets/{HUB_CORPUS}/{name}"] for split, name in BUILD_FILES.items()}
         )
         return [datasets.SplitGenerator(str(split), {"paths": list(paths)}) for split, paths in files.items()]
 
-    def _generate_examples(self, paths: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _generate_examples(self, paths: list[str]) -> Iterator[tuple[int, dict[str, object]]]:
         judgments = (judgment for path in paths for judgment in self.read(str(path)))
         for number, (name, group, text, spans) in enumerate(judgments):
             starts, ends, labels = map(list, zip(*spans, strict=True))

@@ -1,13 +1,16 @@
 """Read texts with their entities marked: JSON Lines of `{id, text, entities: [{start, end, type}]}`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gnnrr.readers.decoding import opened
+from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.tables import json_lines, text_stream
-from gnnrr.text.spans import checked_span
+from gnnrr.text.sentences import split_sentences
+from gnnrr.text.spans import Sentence, checked_span
+from gnnrr.training.corpora.labelled import LabelledDocument
 
 Entity = tuple[int, int, str]
 
@@ -19,7 +22,7 @@ class EntityText:
     entities: list[Entity]
 
 
-def _entity_text(row: Any, number: int) -> EntityText:
+def _entity_text(row: object, number: int) -> EntityText:
     if isinstance(row, InputError):
         raise row
     if not (isinstance(row, dict) and isinstance(row.get("text"), str) and isinstance(row.get("entities"), list)):
@@ -45,6 +48,38 @@ def read_entity_texts(path: Path) -> list[EntityText]:
     if not any(source.entities for source in texts):
         raise UserError(f"{path}: it is empty of entities; give a file with texts and their entities")
     return texts
+
+
+def _joined(texts: Sequence[EntityText]) -> LabelledDocument:
+    """Each text keeps the sentences that it would have alone."""
+    whole = ""
+    sentences, entities = [], []
+    for source in texts:
+        offset = len(whole)
+        sentences += [Sentence(offset + start, offset + end) for start, end in split_sentences(source.text)]
+        entities += [
+            {"start": offset + start, "end": offset + end, "type": kind} for start, end, kind in source.entities
+        ]
+        whole += source.text + "\n\n"
+    return LabelledDocument(texts[0].id, whole, sentences, fields={"entities": entities})
+
+
+def as_documents(texts: Sequence[EntityText], words: int) -> list[LabelledDocument]:
+    """Join the texts, most of which are one sentence, into documents of about so many words, in a fixed shuffle."""
+    groups: list[list[EntityText]] = []
+    size = words
+    for source in sorted((one for one in texts if one.text.strip()), key=lambda one: sha256_of(one.text)[::-1]):
+        if size >= words:
+            groups.append([])
+            size = 0
+        groups[-1].append(source)
+        size += len(source.text.split())
+    return list(map(_joined, groups))
+
+
+def is_held_out(source: EntityText, share: float) -> bool:
+    """Equal texts fall on the same side."""
+    return int(sha256_of(" ".join(source.text.split()))[:8], 16) < share * 16**8
 
 
 def is_entity_file(path: Path) -> bool:

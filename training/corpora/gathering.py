@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.document import sha256_of
+from gnnrr.runtime.checkpoints import Record
 from gnnrr.training.corpora.labelled import LabelledDocument
 from gnnrr.training.corpora.splits import build_dataset, describe, duplicate_groups, hold_out
 
@@ -19,7 +20,7 @@ def digest_of(document: LabelledDocument) -> str:
     return sha256_of("".join(filter(str.isalnum, document.text.casefold())))[:10]
 
 
-def lineage(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def lineage(record: Record) -> Iterator[Record]:
     """A run's record, then those of the runs that it started from."""
     while record:
         yield record
@@ -30,19 +31,26 @@ def lineage(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 class Corpus:
     train: list[LabelledDocument]
     held_out: list[LabelledDocument]
-    files: dict[str, dict[str, Any]]  # what a card says of each convention's file
+    files: dict[str, Record]  # what a card says of each convention's file
 
-    @property
-    def has_briefs(self) -> bool:
-        return any(document.brief for document in self.train)
+    @cached_property
+    def fields(self) -> set[str]:
+        """The kinds of label that some training document has, besides roles."""
+        return {name for document in self.train for name, value in document.fields.items() if value is not None}
+
+    def entity_types(self, known: list[str] | None) -> list[str] | None:
+        """Return `known`, unless the training documents have other types."""
+        lists = (document.fields.get("entities") for document in self.train)
+        found = {entity["type"] for entities in lists if isinstance(entities, list) for entity in entities}
+        return known if found <= set(known or ()) else sorted(found)
 
     def digest(self, roles: Sequence[str]) -> str:
-        columns: list[Any] = []
+        columns: list[list] = []
         for split in (self.train, self.held_out):
             columns += [[d.strings for d in split], [list(map(roles.index, d.roles)) for d in split]]
         return sha256_of(json.dumps(columns))
 
-    def seen_by(self, record: dict[str, Any]) -> set[str]:
+    def seen_by(self, record: Record) -> set[str]:
         """The digests of those that the record's model trained on. A record without digests names only its file."""
         seen: set[str] = set()
         for run in lineage(record):
@@ -55,12 +63,13 @@ class Corpus:
             seen.update(digest_of(d) for d in documents if d.id not in run["held_out"]["ids"])
         return seen
 
-    def unseen(self, record: dict[str, Any]) -> list[int]:
-        """The places in `held_out` of those that neither this run trains on, nor an earlier one did."""
-        seen, count = self.seen_by(record), len(self.train)
-        groups = duplicate_groups([document.strings for document in (*self.train, *self.held_out)])
-        apart = sorted(index - count for group in groups if group[0] >= count for index in group)
-        return [index for index in apart if digest_of(self.held_out[index]) not in seen]
+    def unseen(self, record: Record) -> set[str]:
+        """Return the texts of the held-out documents that neither this run trains on, nor an earlier one did."""
+        seen = self.seen_by(record)
+        documents = [*self.train, *self.held_out]
+        groups = duplicate_groups([document.strings for document in documents])
+        apart = (documents[index] for group in groups if group[0] >= len(self.train) for index in group)
+        return {document.text for document in apart if digest_of(document) not in seen}
 
 
 def gather(sources: Mapping[str, Source], validation: Source | None, roles: Sequence[str], share: float) -> Corpus:

@@ -1,8 +1,8 @@
 """Read judgments whose sentences have roles, for training and scoring."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,15 @@ from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.decoding import decode_text, opened, parse_json
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.label_studio import is_task, task_sentences
+from gnnrr.readers.tables import Row
+from gnnrr.text.normalising import Span
 from gnnrr.text.spans import Sentence, place_sentences
 from gnnrr.training.corpora.brief import BriefLabels, read_brief_labels
 from gnnrr.training.corpora.sheet import read_sheet
 
 logger = logging.getLogger(__name__)
+
+_ROW_FIELDS = ("id", "source", "file", "text", "sentences", "labels")
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class LabelledDocument:
     convention: str = DEFAULT_CONVENTION  # whose way of using the roles its labels follow
     brief: BriefLabels | None = None
     file: str | None = None  # the original, relative to the labelled file
+    fields: Mapping[str, object] = field(default_factory=dict)  # the rest of its row, which has the heads' labels
+    numbered: Sequence[Span] = ()  # its row's sentences, which those labels name by number
 
     @property
     def roles(self) -> list[str]:
@@ -119,7 +125,7 @@ def _from_json(text: str, by_line: bool, predicted: bool) -> Iterator[LabelledDo
             raise InputError("bad_row", f"{unit} {number} (id {name}): {error}") from None
 
 
-def _from_task(task: dict[str, Any], name: str, kinds: list[str]) -> LabelledDocument:
+def _from_task(task: Row, name: str, kinds: list[str]) -> LabelledDocument:
     if not isinstance(text := task["data"].get("text"), str):
         raise ValueError(f"its data has no `text`, only {', '.join(task['data']) or 'nothing'}")
     sentences = next(filter(None, (task_sentences(task, text, kind) for kind in kinds)), [])
@@ -127,7 +133,7 @@ def _from_task(task: dict[str, Any], name: str, kinds: list[str]) -> LabelledDoc
     return LabelledDocument(name, text, sentences, str(meta.get("group", "")) if isinstance(meta, dict) else "")
 
 
-def _from_row(row: dict[str, Any], name: str) -> LabelledDocument:
+def _from_row(row: Row, name: str) -> LabelledDocument:
     if "error" in row:
         return LabelledDocument(name, "", [])
     if "format_version" in row and "roles" in row.get("options", ()):
@@ -146,4 +152,7 @@ def _from_row(row: dict[str, Any], name: str) -> LabelledDocument:
         [replace(sentence, role=role) for sentence, role in zip(sentences, labels, strict=True)],
         brief=read_brief_labels(row, sentences),
         file=row["file"] if isinstance(row.get("file"), str) else None,
+        # A result's own fields are predictions, and teach nothing.
+        fields={} if "segments" in row else {name: value for name, value in row.items() if name not in _ROW_FIELDS},
+        numbered=[(sentence.start, sentence.end) for sentence in sentences],
     )

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import datasets
 from huggingface_hub import hf_hub_download
 
 from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import UserError
+from gnnrr.runtime.checkpoints import Record
 from gnnrr.runtime.encoders import quiet_libraries
 from gnnrr.training.corpora.builder import BUILD_FILES, HUB_CORPUS, Judgment, RhetoricalRoles
 from gnnrr.training.corpora.labelled import LabelledDocument
@@ -93,7 +93,7 @@ def is_of(corpus: str | None, name: str) -> bool:
     return (corpus or "").partition(" ")[0] == name
 
 
-def describe(path: Path, rows: datasets.Dataset) -> dict[str, Any]:
+def describe(path: Path, rows: datasets.Dataset) -> Record:
     """What a card says of a file."""
     sentences = sum(map(len, rows["labels"]))
     return {"file": path.name, "corpus": known_corpus(rows["text"]), "documents": len(rows), "sentences": sentences}
@@ -116,14 +116,6 @@ def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
             merged = sorted(group_of[first] + group_of[second])
             group_of.update(dict.fromkeys(merged, merged))
     return [group for index, group in group_of.items() if group[0] == index]
-
-
-def fold_of(documents: Sequence[Sequence[str]], folds: int) -> list[int]:
-    """Each document's fold, duplicates together. With few documents, the last folds stay empty."""
-    groups = duplicate_groups(documents)
-    random.Random(0).shuffle(groups)
-    fold = {index: number % folds for number, group in enumerate(groups) for index in group}
-    return [fold[index] for index in range(len(documents))]
 
 
 def hold_out(documents: Sequence[Sequence[str]], share: float) -> list[int]:

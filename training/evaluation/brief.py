@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
+from gnnrr.network.scoring import Scores
 from gnnrr.results.types import Result
 from gnnrr.training.corpora.brief import BriefLabels
 from gnnrr.training.evaluation.alignment import Alignment
@@ -28,7 +28,7 @@ _AGAINST = ("distinguished", "disapproved")
 Tally = Iterator[tuple[str, bool]]
 
 
-def _counted(tally: Iterable[tuple[str, bool]]) -> dict[str, Any]:
+def _counted(tally: Iterable[tuple[str, bool]]) -> Scores:
     counts = defaultdict(list)
     for name, right in tally:
         counts[name].append(right)
@@ -49,11 +49,6 @@ def _treatment(found: str | None, labelled: str) -> Tally:
         yield "called_set_aside", labelled in _AGAINST
 
 
-def score_treatments(pairs: Iterable[tuple[str | None, str]]) -> dict[str, Any]:
-    """Each pair is what was found and what was labelled."""
-    return _counted(item for pair in pairs for item in _treatment(*pair))
-
-
 def _tally(labels: BriefLabels, result: Result, alignment: Alignment) -> Tally:
     if labels.outcome:
         found = outcome["label"] if (outcome := result.get("outcome")) else None
@@ -70,12 +65,12 @@ def _tally(labels: BriefLabels, result: Result, alignment: Alignment) -> Tally:
         nearest = min(matches, key=lambda listed: abs(listed["start"] - start), default=None)
         yield "precedents", nearest is not None
         yield from _treatment(nearest["treatment"] if nearest else None, precedent.treatment)
-    case: Any = result.get("case", {})
+    case = dict(result.get("case", {}))
     for name, matching in CASE_MATCHES.items():
         if labelled := labels.case.get(name):
-            yield name, bool(case.get(name)) and matching(case[name], labelled)
+            yield name, bool(case.get(name)) and matching(str(case[name]), labelled)
 
 
-def score_briefs(scored: Sequence[tuple[BriefLabels, Result, Alignment]]) -> dict[str, Any]:
+def score_briefs(scored: Sequence[tuple[BriefLabels, Result, Alignment]]) -> Scores:
     """A null, and a precedent that is not listed, count as wrong."""
     return _counted(item for one in scored for item in _tally(*one))

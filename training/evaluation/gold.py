@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from tqdm import tqdm
 
+from gnnrr.network.scoring import Scores, calibration_error, score, score_entities
 from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.document import Content, Document
 from gnnrr.readers.errors import UserError
@@ -22,7 +23,6 @@ from gnnrr.training.corpora.entities import EntityText, read_entity_texts
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
 from gnnrr.training.evaluation.alignment import Alignment
 from gnnrr.training.evaluation.brief import score_briefs
-from gnnrr.training.evaluation.scoring import calibration_error, score, score_entities
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
@@ -54,7 +54,7 @@ def covering_roles(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> l
     return [NO_ROLE if index is None else predicted[index].role or NO_ROLE for index in places]
 
 
-def _scores(gold: Sequence[LabelledDocument], predicted: Sequence[str]) -> dict[str, Any]:
+def _scores(gold: Sequence[LabelledDocument], predicted: Sequence[str]) -> Scores:
     spelling = {role.casefold(): role for role in predicted}
     references = [spelling.get(role.casefold(), role) for document in gold for role in document.roles]
     return score(predicted, references) | {"documents": len(gold)}
@@ -86,7 +86,7 @@ def _aligned(gold: Sequence[LabelledDocument], path: Path) -> Iterator[str]:
             raise UserError(f"{path}: document {document.id} has another text and {counts}")
 
 
-def score_predictions(gold: Sequence[LabelledDocument], path: Path) -> dict[str, Any]:
+def score_predictions(gold: Sequence[LabelledDocument], path: Path) -> Scores:
     return _scores(gold, list(_aligned(gold, path)))
 
 
@@ -97,19 +97,17 @@ def _label(labeller: "Labeller", content: Content, name: str, path: Path) -> Res
     return result
 
 
-def score_tagging(gold: Sequence[EntityText], path: Path, labeller: "Labeller") -> dict[str, Any]:
+def score_tagging(gold: Sequence[EntityText], path: Path, labeller: "Labeller") -> Scores:
     """Score the entities of the results, as `gnnrr label` would write them."""
     found = []
     for source in tqdm(gold, unit=" texts", disable=None, leave=False):
         entities = _label(labeller, Content(source.text), source.id, path)["entities"] if source.text.strip() else []
         found.append([(entity["start"], entity["end"], entity["type"]) for entity in entities])
-    return score_entities(found, [source.entities for source in gold]) | {
-        "documents": len(gold),
-        "model": labeller.name,
-    }
+    scores = score_entities(found, [source.entities for source in gold])
+    return scores | {"documents": len(gold), "model": labeller.name}
 
 
-def score_tagged(gold: Sequence[EntityText], path: Path) -> dict[str, Any]:
+def score_tagged(gold: Sequence[EntityText], path: Path) -> Scores:
     """Score a file of predicted entities. Texts are matched by their words, since the offsets must fit."""
     found = {source.text: source.entities for source in read_entity_texts(path)}
     if missing := next((source for source in gold if source.text.strip() and source.text not in found), None):
@@ -162,7 +160,7 @@ def label_gold(document: LabelledDocument, path: Path, labeller: "Labeller", sou
     return Scored(result, alignment, roles, [1.0 if index is None else rows[index]["confidence"] for index in places])
 
 
-def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", source: Source) -> dict[str, Any]:
+def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", source: Source) -> Scores:
     """The roles, their calibration, and the brief if the file has its labels."""
     references = [role for document in gold for role in document.checked_roles(labeller.roles, path)]
     scored = [label_gold(d, path, labeller, source) for d in tqdm(gold, unit=" judgments", disable=None, leave=False)]

@@ -1,18 +1,15 @@
-"""Which of a judgment's sentences make its order, its issues and its reasons."""
+"""Which of a judgment's sentences a brief shows."""
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
-from gnnrr.law.operative import disposes
 from gnnrr.results.filtering import kept_roles
-from gnnrr.results.types import Result, ResultSentence
+from gnnrr.results.order import LIST_ITEM, reads_alone
+from gnnrr.results.types import Result
 from gnnrr.text.structure import parts_of
 from gnnrr.writers.authorities import sentence_at
 from gnnrr.writers.base import DOUBTFUL, Numbered, numbered
 
-_ITEM = re.compile(r"\W?\(?(?:[a-z]|[ivx]{1,5})[.)]|\(\d{1,2}\)|\d{1,3}\.\d|•", re.IGNORECASE)
-_POINTS_BACK = re.compile(r"\b(?:above|aforesaid|aforementioned|foregoing|these) terms\b|\bterms (?:\w+ )?above", re.I)
 _ASKS = re.compile(
     r"\?|\bwhether\b|\b(?:question|issue|point|controversy|dispute)s?\b[^.]{0,80}\b(?:is|are|was|aris\w+|arose|relates?"
     r"|concerns?|pertains?|involved|framed?|formulated?|consideration|determination)\b|\bcalled upon to\b",
@@ -31,13 +28,6 @@ _FRAMES = re.compile(
 )
 _FORM = re.compile(r"\bwhether\b[^.?]{0,60}\b(?:report(?:ers?|able|ing|ed)|speaking|fair copy|digest)\b", re.IGNORECASE)
 _HOLDS = re.compile(r"\b(?:we|I),? (?:\w+,? ){0,3}(?:hold|conclude)\b", re.IGNORECASE)
-_GAP = 4  # sentences of other roles that may stand inside an order
-_CLOSE = 12  # sentences from the end, among which a disposal counts whatever its role
-
-
-def reads_alone(row: ResultSentence) -> bool:
-    """Neither a scrap, such as a heading, nor a page-long table."""
-    return len(row["text"].split()) >= 4 and not row["text"].isupper() and len(row["text"]) <= 1500
 
 
 def judgment_rows(result: Result) -> list[Numbered]:
@@ -46,58 +36,8 @@ def judgment_rows(result: Result) -> list[Numbered]:
     return [item for item in numbered(result) if not any(part.start <= item[1]["start"] < part.end for part in records)]
 
 
-def _leads_in(row: ResultSentence) -> bool:
-    return row["text"].rstrip().endswith((":", "–", "-"))
-
-
-def _list_before(rows: Sequence[Numbered], index: int) -> int:
-    """Where the list begins, with its lead-in, that `index` is in or closely follows."""
-    start = index
-    for earlier in reversed(range(max(0, index - 80), index)):
-        if _leads_in(rows[earlier][1]) and _ITEM.match(rows[earlier + 1][1]["text"]):
-            return earlier
-        if _ITEM.match(rows[earlier][1]["text"]):
-            start = earlier
-        elif start - earlier > _GAP:
-            break
-    return index
-
-
-def _opening_directions(rows: Sequence[Numbered], first: int) -> range:
-    """In an order that is all directions, those between its heading and the first that has the ruling's role."""
-    for earlier in reversed(range(max(0, first - _GAP - 1), first)):
-        if "".join(filter(str.isalpha, rows[earlier][1]["text"])).upper() == "ORDER":
-            return range(earlier + 1, first)
-        if rows[earlier][1]["role"] != "NONE" or not reads_alone(rows[earlier][1]):
-            break
-    return range(0)
-
-
-def order_of(result: Result, rows: Sequence[Numbered]) -> list[Numbered]:
-    """The whole operative order. A direction that the model gave another role is kept by its place in it."""
-    stating = outcome["start"] if (outcome := result.get("outcome")) else None
-    body = [
-        index for index, (_, row) in enumerate(rows) if row["role"] not in ("PREAMBLE", "NONE") and not row["quoted"]
-    ]
-    ruling = [index for index in body if rows[index][1]["role"] == "RPC"]
-    late = {*body[-_CLOSE:], *(index - back for index in ruling for back in range(1, _GAP + 1))}.intersection(body)
-    closing = [i for i in late if rows[i][1]["role"] in ("RATIO", "ANALYSIS") and disposes(rows[i][1]["text"])]
-    core = sorted({*ruling, *closing, *(index for index, (_, row) in enumerate(rows) if row["start"] == stating)})
-    chosen = {*core, *_opening_directions(rows, core[0])} if core else set()
-    for index, following in pairwise(core):
-        between = range(index + 1, following)
-        listed = any(_ITEM.match(rows[i][1]["text"]) for i in [*between, following])
-        # What the court quotes inside its order, such as agreed terms, is part of it, and is marked as quoted.
-        introduced = _leads_in(rows[index][1]) and all(rows[i][1]["role"] == "RPC" for i in between)
-        if (len(between) <= _GAP and listed) or introduced:
-            chosen.update(between)
-    for index in core:
-        text = rows[index][1]["text"]
-        if _ITEM.match(text) or _POINTS_BACK.search(text):
-            chosen.update(range(_list_before(rows, index), index))
-    return [
-        item for item in map(rows.__getitem__, sorted(chosen)) if not (item[1]["quoted"] and disposes(item[1]["text"]))
-    ]
+def order_of(result: Result) -> list[Numbered]:
+    return [item for span in result["order"] if (item := sentence_at(result, span["start"]))]
 
 
 def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
@@ -119,7 +59,7 @@ def issues_of(rows: Sequence[Numbered]) -> list[Numbered]:
         is_theirs = _FRAMED_BELOW.search(rows[lead][1]["text"]) or (
             lead < run[0] and rows[lead][1]["role"] not in ("ISSUE", "FAC", "ANALYSIS")
         )
-        if _ITEM.match(rows[lead][1]["text"]) and lead:
+        if LIST_ITEM.match(rows[lead][1]["text"]) and lead:
             is_theirs = is_theirs or bool(_FRAMED_BELOW.search(rows[lead - 1][1]["text"]))
         if not is_theirs and any(_ASKS.search(rows[index][1]["text"]) for index in run):
             issues += [rows[index] for index in run]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Result
-from gnnrr.writers.authorities import Authority, current, find_precedents, find_provisions, sentence_at
+from gnnrr.writers.authorities import Authority, find_precedents, find_provisions, sentence_at
 from gnnrr.writers.base import (
     DOUBTFUL,
     Numbered,
@@ -88,7 +88,7 @@ def _lines(result: Result, items: Sequence[Numbered], doubts: bool = True) -> li
 
 
 def answer_sections(result: Result, view: View) -> list[Section]:
-    """The outcome, the holding and the order. `result` is `current`."""
+    """The outcome, the holding and the order."""
     if not view.is_ours:
         return []
     rows, sections, everything = judgment_rows(result), [], kept_roles(result) is None
@@ -99,11 +99,7 @@ def answer_sections(result: Result, view: View) -> list[Section]:
     holding = _lines(result, holding_of(result, rows), doubts=not result["holding"])
     if holding or everything:
         sections.append(Section("Holding", holding, remark="" if holding else "No holding was found."))
-    order = order_of(result, rows)
-    if not everything:
-        order = sorted(
-            dict([*order, *(i for i in numbered(result) if i[1]["role"] == "RPC" and not i[1]["quoted"])]).items()
-        )
+    order = order_of(result)
     if (lines := _lines(result, order, doubts=False)) or everything:
         sections.append(Section("Decision", lines, remark="" if lines else "No order was found."))
     return sections
@@ -133,6 +129,10 @@ def _role_sections(result: Result, view: View) -> Iterator[Section]:
         for role in dict.fromkeys([*headings, *view.roles]):
             if role != "RPC":
                 yield from _told(result, view, role, headings.get(role) or view.title(role), None)
+        ordered = {number for number, _ in order_of(result)}
+        rulings = (item for item in numbered(result) if item[1]["role"] == "RPC" and not item[1]["quoted"])
+        if others := [item for item in rulings if item[0] not in ordered]:
+            yield Section("Other rulings", _lines(result, others))
         if quoted := [item for item in numbered(result) if item[1]["quoted"] and item[1]["role"] in _OWN_WORDS]:
             yield Section("Quoted, and not this court's own words", _lines(result, quoted))
 
@@ -189,7 +189,7 @@ def outline(result: Result, view: View) -> Outline:
     problems = [("Not read" if "error" in result else "Warning", message) for message in messages_of(result)]
     if "error" in result:
         return Outline(title_of(result), [], problems)
-    result, view = current(result), view.of(result)
+    view = view.of(result)
     sections = [*answer_sections(result, view), *_role_sections(result, view), *_authority_sections(result)]
     shown = len({line.number for section in sections for line in section.lines} - {None})
     count = f"This brief gives {shown} of the judgment's sentences; others are left out."

@@ -1,0 +1,131 @@
+"""Train recipes over seeds and folds, and keep each run's result in a file, so that a queue can stop and go on."""
+
+import json
+import logging
+import os
+import random
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from comparing.bootstrap import Confusion, confusion_of
+from gnnrr.readers.document import sha256_of
+from gnnrr.readers.errors import UserError
+from gnnrr.runtime.checkpoints import Checkpoint
+from gnnrr.runtime.devices import choose_device
+from gnnrr.training.cache import StateCache, cache_root
+from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
+from gnnrr.training.corpora.splits import duplicate_groups
+from gnnrr.training.data import TrainingData
+from gnnrr.training.recipe import Recipe
+from gnnrr.training.run import RunOptions, recipe_of, train
+from gnnrr.writers.atomic import atomic_file
+
+logger = logging.getLogger(__name__)
+
+RESULT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One run. It is scored on `gold`, or else on a `fold` (which, of how many) that is kept out of its training."""
+
+    options: RunOptions
+    result_path: Path
+    gold: Path | None = None
+    fold: tuple[int, int] | None = None
+
+    def _documents(self) -> tuple[list[LabelledDocument], list[int]]:
+        """Those to score, and their places in the training file."""
+        assert self.options.train_file
+        documents = read_labelled(self.gold or self.options.train_file)
+        if self.fold is None:
+            return documents, []
+        folds = fold_of([[d.text[s.start : s.end] for s in d.sentences] for d in documents], self.fold[1])
+        if len(set(folds)) < self.fold[1]:
+            raise UserError(f"{len(set(folds))} different documents are too few for {self.fold[1]} folds")
+        places = [index for index, fold in enumerate(folds) if fold == self.fold[0]]
+        return [documents[index] for index in places], places
+
+    def _data(self) -> str:
+        files = self.options.train_file, self.options.entity_file, self.gold
+        return sha256_of(" ".join(sha256_of(file.read_bytes()) if file else "" for file in files))
+
+    def result(self) -> list[Confusion] | None:
+        """Each scored document's counts, or None if it has not been run."""
+        if not self.result_path.exists():
+            return None
+        stored = json.loads(self.result_path.read_bytes())
+        if stored["format_version"] > RESULT_VERSION:
+            raise UserError(f"{self.result_path}: it was written by a newer gnnrr; upgrade gnnrr to read it")
+        if stored["format_version"] < RESULT_VERSION:
+            from gnnrr.migrations.training import upgrade_recipe
+
+            stored["recipe"] = upgrade_recipe(stored["recipe"])
+        if Recipe.from_dict(stored["recipe"]) != recipe_of(self.options) or stored["data"] != self._data():
+            raise UserError(f"{self.result_path}: it is of another recipe or data; delete it, or use new --results")
+        return [document["roles"] for document in stored["documents"]]
+
+    def run(self) -> None:
+        documents, places = self._documents()
+        checkpoint = train(replace(self.options, leave_out=tuple(places), resume=True))
+        assert checkpoint
+        result = {
+            "format_version": RESULT_VERSION,
+            "recipe": asdict(recipe := recipe_of(self.options)),
+            "seed": self.options.seed,
+            "data": self._data(),
+            "model": checkpoint.record["model"],
+            "documents": _score(checkpoint, documents, recipe, self.options.cache_dir),
+        }
+        self.result_path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_file(self.result_path) as temporary:
+            temporary.write_text(json.dumps(result, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+@torch.no_grad()
+def _score(
+    checkpoint: Checkpoint, documents: Sequence[LabelledDocument], recipe: Recipe, cache_dir: Path | None
+) -> list[dict[str, Any]]:
+    """Through the cache, so that all the runs on one encoder share its pass."""
+    model, processor = checkpoint.model.to(choose_device()).eval(), checkpoint.processor
+    features = [processor.encode(d.text, [vars(sentence) for sentence in d.sentences]) for d in documents]
+    cache = None
+    if model.config.freeze_encoder:
+        layers = model.encoder.config.num_hidden_layers
+        cache = StateCache(cache_root(cache_dir), model, processor, recipe.training.cache_precision, layers)
+    if cache:
+        cache.fill(features)
+    data, roles, rows = TrainingData([], [], processor.collator, cache), model.config.roles, []
+    for document, own in zip(documents, features, strict=True):
+        predicted = [roles[index] for index in model(**data.batch(own, model.device)).predictions[0]]
+        gold = document.checked_roles(roles, Path(document.id))
+        rows.append({"id": document.id, "roles": confusion_of(predicted, gold)})
+    return rows
+
+
+def run_queue(experiments: Sequence[Experiment], jobs: int) -> None:
+    """Run those that have no result yet, in order, `jobs` at a time with a share of the cores each."""
+    waiting = [experiment for experiment in experiments if experiment.result() is None]
+    if jobs == 1:
+        for number, experiment in enumerate(waiting, 1):
+            logger.info("run %d of %d: %s", number, len(waiting), experiment.result_path.stem)
+            experiment.run()
+        return
+    threads = max(1, (os.cpu_count() or 1) // jobs)
+    with ProcessPoolExecutor(jobs, get_context("spawn"), torch.set_num_threads, (threads,)) as pool:
+        for number, (experiment, _) in enumerate(zip(waiting, pool.map(Experiment.run, waiting), strict=True), 1):
+            logger.info("finished %d of %d: %s", number, len(waiting), experiment.result_path.stem)
+
+
+def fold_of(documents: Sequence[Sequence[str]], folds: int) -> list[int]:
+    """Each document's fold, duplicates together. With few documents, the last folds stay empty."""
+    groups = duplicate_groups(documents)
+    random.Random(0).shuffle(groups)
+    fold = {index: number % folds for number, group in enumerate(groups) for index in group}
+    return [fold[index] for index in range(len(documents))]
