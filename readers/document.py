@@ -26,11 +26,14 @@ class Content:
     footnotes: list[Footnote] = field(default_factory=list)
     furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
     warnings: list[Problem] = field(default_factory=list)
+    is_cut_short: bool = False  # its last pages are missing
     mentions: list | None = None  # only a caller in Python gives these
 
     @property
     def layout(self) -> Layout:
-        return Layout(self.page_starts, self.block_quotes, self.footnotes, self.furniture, self.quotations)
+        return Layout(
+            self.page_starts, self.block_quotes, self.footnotes, self.furniture, self.quotations, self.is_cut_short
+        )
 
     def itself(self) -> "Content":
         """The `Document.read` of content that is already at hand."""

@@ -103,6 +103,9 @@ def label_prepared(
     batch = Batch(**GraphCollator(model.config.entity_edges)([document])).to(model.sample_weight.device)
     (reading,) = model.read(batch, extra_heads(model))
     found = getattr(model, "find", find)(model, reading, convention)  # a stored model may bring its own
+    if document.layout.is_cut_short:  # the decision is on the pages that are missing
+        found.outcome = None
+        found.stating = []
     rows = _rows(prepared, found, model.config.roles, scores)
     default_rows: list[ResultSentence] = [
         {**row, "role": role} for row, role in zip(rows, found.default_roles, strict=True)

@@ -19,3 +19,4 @@ class Layout:
     footnotes: Sequence[Footnote] = ()
     furniture: Sequence[str] = ()  # the headers and footers of a PDF's first pages
     quotations: Sequence[tuple[int, int]] = ()  # those that its markup calls quotations
+    is_cut_short: bool = False  # its last pages are missing

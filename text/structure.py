@@ -9,12 +9,12 @@ _RECORD = re.compile(
     rf"^[^\S\n]*ITEM\s+NO\b[^\n]*(?:\s*\n[^\n]*){{0,4}}?\s*RECORD\s+OF\s+PROCEEDINGS|^[^\S\n]*{_SPACED('RECORD')}\s+OF\s+PROCEEDINGS",
     re.M,
 )
-_COURT_LINE = re.compile(
+COURT_LINE = re.compile(
     r"^[^\w\n]{0,6}(?:(?:IN|BEFORE)\s+THE\s+(?:HON'?BLE\s+)?(?:[A-Z]+\s+){0,6}(?:COURT|TRIBUNAL|COMMISSION)\b"
     r"|(?:THE\s+)?HIGH\s+COURT\s+OF\s)[^a-z\n]*$",
     re.M,
 )
-_VERSUS = re.compile(r"\b(?:versus|v/s|vs)\b|^\s*v\.?\s*$|\bbetween\s*:", re.I | re.M)
+PARTIES = re.compile(r"\b(?:versus|v/s|vs)\b|^\s*v\.?\s*$|\bbetween\s*:", re.I | re.M)
 _DISPOSAL = re.compile(
     r"\b(?:allowed|dismissed|disposed|rejected|set\s+aside|quashed|acquitted|as\s+to\s+costs|granted)\b"
 )
@@ -35,8 +35,8 @@ def parts_of(text: str) -> list[Part]:
     """
     text, starts, since = text.replace("\r\n", " \n").replace("\r", "\n"), {0: True}, 0
     records = [(match.start(), False) for match in _RECORD.finditer(text)] if "PROCEEDINGS" in text else []
-    for start, is_judgment in sorted([*records, *((line.start(), True) for line in _COURT_LINE.finditer(text))]):
-        titled = not is_judgment or _VERSUS.search(text, start, start + _CAUSE_TITLE)
+    for start, is_judgment in sorted([*records, *((line.start(), True) for line in COURT_LINE.finditer(text))]):
+        titled = not is_judgment or PARTIES.search(text, start, start + _CAUSE_TITLE)
         last = max(starts)
         # A signed order may follow its own Record of Proceedings.
         if (

@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from gnnrr.readers.pdf.body import Body
 from gnnrr.readers.pdf.page import Line, Page
+from gnnrr.text.sentences import TITLE_LINE
+from gnnrr.text.structure import COURT_LINE, PARTIES
 
 _MARGIN = 0.2  # the share of the page's height, at the top and at the bottom, where headers and footers stand
 _MARGIN_LINES = 6
@@ -51,6 +54,21 @@ def _margins(page: Page) -> Iterator[list[Line]]:
     rising = sorted((line for line in page.lines if not line.turn), key=lambda line: line.baseline)
     yield [line for line in rising[::-1][:_MARGIN_LINES] if line.baseline > (1 - _MARGIN) * page.height]
     yield [line for line in rising[:_MARGIN_LINES] if line.baseline < _MARGIN * page.height]
+
+
+def margin_lines(page: Page) -> list[Line]:
+    return [line for margin in _margins(page) for line in margin]
+
+
+def _cause_title(page: Page, body: Body) -> list[Line]:
+    """Return the lines from the court's name down to the title, if a judgment or an order begins on this page."""
+    falling = sorted(page.lines, key=lambda line: -line.baseline)[:60]
+    first = next((i for i, line in enumerate(falling[:8]) if COURT_LINE.match(line.text)), None)
+    if first is None or body.is_smaller(falling[first]):
+        return []
+    heading = list(takewhile(lambda line: not _is_running_text(line, page, body), falling[first:]))
+    is_titled = len(heading) >= 6 or any(TITLE_LINE.fullmatch(line.text) for line in heading)
+    return heading if is_titled and any(PARTIES.search(line.text) for line in heading) else []
 
 
 def _is_running_text(line: Line, page: Page, body: Body) -> bool:
@@ -139,6 +157,8 @@ def remove_furniture(pages: Sequence[Page], body: Body) -> None:
         watermarks = (line for line in page.lines if line.turn % 90)
         _remove(page, {*map(id, _stamps(page, body)), *map(id, watermarks)})
     repeated = _repeated(pages, body) | _folios(pages, body)
+    for page in pages:  # in a bundle or an order sheet, cause titles repeat as headers do
+        repeated -= {id(line) for line in _cause_title(page, body) if line.baseline > _MARGIN * page.height}
     for page in pages:
         furniture = {id(line) for line in page.lines if line.turn} & repeated
         for margin in _margins(page):

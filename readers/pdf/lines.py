@@ -3,33 +3,35 @@
 import ctypes
 import math
 import re
-import threading
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median_high
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from gnnrr.readers.errors import MAX_PAGES, InputError, check_length
-from gnnrr.readers.pdf.page import Aside, Line, Page
-
-if TYPE_CHECKING:
-    from PIL.Image import Image as Picture
+from gnnrr.readers.pdf.drawing import Box
+from gnnrr.readers.pdf.fields import Field
+from gnnrr.readers.pdf.page import Aside, Gap, Line
 
 # PDFium ends a line with CRLF, or with one of these in place of a hyphen and with no CRLF.
 _HYPHENS = "\x02\ufffe"
 _LINE = re.compile(rf"[^\s{_HYPHENS}](?:[^\r\n{_HYPHENS}]*[^\s{_HYPHENS}])?(?: ?[{_HYPHENS}])?")
 _MAY_BE_MARK = re.compile(r"[\d*†‡]+")
 _LONE = re.compile(r"\S|\d{1,4}")
+_LETTER = re.compile(r"[^\W\d_²³¹]")
+_SPACE = re.compile(r"\s+")
 _PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
-_PDFIUM = threading.Lock()  # it is not thread-safe
 _OTHER_SIZE = 1.25
 _LARGE_TYPE = 16.0
-_COUNTED_FIRST = 150  # pages; a PDF with more has its characters counted before it is read
+_WIDE_GAP = 0.8  # of the type's size
+_STRIKE_HEIGHT = (0.17, 0.5)  # above the baseline, in the type's size
+_STRIKE_OVERHANG = 2.5  # a rule that reaches further past the words, in the type's size, is a table's
 
 
 class _Glyph(NamedTuple):
@@ -51,9 +53,18 @@ def _characters(handle: raw.FPDF_TEXTPAGE) -> str:
     return "".join(chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes)
 
 
-class _PageText:
+def _join_pairs(line: Line) -> None:
+    """Make each pair of surrogates one character, as any other program will count it."""
+    for pair in reversed(list(_PAIR.finditer(line.text))):
+        line.cut(pair.start() + 1, pair.end())
+        whole = pair[0].encode("utf-16", "surrogatepass").decode("utf-16")
+        line.text = line.text[: pair.start()] + whole + line.text[pair.start() + 1 :]
+
+
+class PageText:
     def __init__(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, number: int) -> None:
         self.handle, self.number, self.text = text_page.raw, number, _characters(text_page.raw)
+        self.gone: set[int] = set()  # the characters to leave out
         self._glyphs: dict[int, _Glyph] = {}
         self._matrix, self._box, self._x, self._y = (
             raw.FS_MATRIX(),
@@ -85,26 +96,29 @@ class _PageText:
             raw.FPDFText_GetMatrix(handle, index, matrix)
             raw.FPDFText_GetCharOrigin(handle, index, self._x, self._y)
             raw.FPDFText_GetLooseCharBox(handle, index, box)
-            left, right = sorted((self._upright(box.left, box.bottom)[0], self._upright(box.right, box.top)[0]))
+            left, right, baseline = box.left, box.right, self._y.value
+            if self.angle:
+                left, right = sorted((self._upright(left, box.bottom)[0], self._upright(right, box.top)[0]))
+                baseline = self._upright(self._x.value, baseline)[1]
             size = abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
-            baseline = self._upright(self._x.value, self._y.value)[1] - self.corner[1]
-            self._glyphs[index] = _Glyph(left - self.corner[0], right - self.corner[0], baseline, round(size, 1) or 1.0)
+            x, y = self.corner
+            self._glyphs[index] = _Glyph(left - x, right - x, baseline - y, round(size, 1) or 1.0)
         return self._glyphs[index]
 
     def _is_pale(self, index: int) -> bool:
+        if self._glyph(index).size <= _LARGE_TYPE:
+            return False
         red, green, blue, opacity = channels = [ctypes.c_uint() for _ in range(4)]
-        known = self._glyph(index).size > _LARGE_TYPE and raw.FPDFText_GetFillColor(self.handle, index, *channels)
+        known = raw.FPDFText_GetFillColor(self.handle, index, *channels)
         return bool(known) and (min(red.value, green.value, blue.value) > 120 or 0 < opacity.value < 160)
 
     def _sample(self, pieces: list[tuple[int, int]]) -> list[_Glyph]:
         """A few of the letters, from one end to the other."""
         text, step = self.text, max(1, sum(end - start for start, end in pieces) // 5)
-        letters = (
-            next((i for i in range(at, min(at + step, end)) if text[i].isalpha()), None)
-            for start, end in pieces
-            for at in range(start, end, step)
+        found = (
+            _LETTER.search(text, at, min(at + step, end)) for start, end in pieces for at in range(start, end, step)
         )
-        return [self._glyph(index) for index in letters if index is not None] or [self._glyph(pieces[0][0])]
+        return [self._glyph(letter.start()) for letter in found if letter] or [self._glyph(pieces[0][0])]
 
     def _continues(self, piece: tuple[int, int], start: int) -> bool:
         """PDFium breaks a line at a superscript. Such a piece follows on at about the same height."""
@@ -132,7 +146,76 @@ class _PageText:
                 opening, closing = self._glyph(indices[start]), self._glyph(indices[end - 1])
                 yield Aside(start, end, opening.left, closing.right, opening.size, rest, self._is_pale(indices[start]))
 
-    def _line(self, pieces: list[tuple[int, int]]) -> Line:
+    def _across(self, index: int) -> tuple[float, float]:
+        """Return a character's left and right, more cheaply than `_glyph` does."""
+        if self.angle:
+            return self._glyph(index)[:2]
+        raw.FPDFText_GetLooseCharBox(self.handle, index, self._box)
+        return self._box.left - self.corner[0], self._box.right - self.corner[0]
+
+    def _gaps(self, line: Line, indices: list[int], part: tuple[float, float] = (0, 1)) -> Iterator[Gap]:
+        """Yield those in a `part` of the line, given in shares of its length. What is left out is a gap too."""
+        text = self._blanked(line, indices) if self.gone else line.text
+        for space in _SPACE.finditer(text, int(part[0] * len(text)), int(part[1] * len(text))):
+            left = self._across(indices[space.start() - 1])[1] if space.start() else line.left
+            right = self._across(indices[space.end()])[0] if space.end() < len(text) else line.right
+            if right - left > _WIDE_GAP * line.size:
+                yield Gap(space.end(), left, right)
+
+    def _may_have_gutter(self, built: Sequence[tuple[Line, list[int]]]) -> bool:
+        """Measuring every space is slow, so first try only the middles of long lines."""
+        gaps = (gap for line, indices in built if len(indices) > 50 for gap in self._gaps(line, indices, (0.42, 0.58)))
+        return max(Counter(round(gap.right) for gap in gaps).values(), default=0) > 1
+
+    def _blanked(self, line: Line, indices: list[int]) -> str:
+        return "".join(" " if index in self.gone else letter for letter, index in zip(line.text, indices, strict=True))
+
+    def _cut_gone(self, line: Line, indices: list[int]) -> None:
+        """The line keeps its edges, so that it still counts as full."""
+        for run in reversed(list(_SPACE.finditer(self._blanked(line, indices)))):
+            start, end = run.span()
+            if words := line.text[start:end].strip():
+                closes = line.text[end : end + 1] in tuple(".,;:)")
+                first = start if closes else start + line.text[start:end].index(words[0])
+                line.cut(first, end if first > start or closes else start + len(line.text[start:end].rstrip()))
+
+    def _upright_box(self, box: Box) -> Box:
+        xs, ys = zip(self._upright(*box[:2]), self._upright(*box[2:]), strict=True)
+        x, y = self.corner
+        return min(xs) - x, min(ys) - y, max(xs) - x, max(ys) - y
+
+    def struck(self, rules: Sequence[Box]) -> set[int]:
+        """Return the characters that a rule runs through, at the height of the small letters' middle."""
+        level = [box for box in map(self._upright_box, rules) if box[2] - box[0] > 2 * (box[3] - box[1])]
+        level.sort(key=lambda box: box[1] + box[3])
+        heights = [(box[1] + box[3]) / 2 for box in level]
+        found: set[int] = set()
+        for pieces in self._rows if level else ():
+            usual = sorted(self._sample(pieces), key=lambda glyph: glyph.size)
+            _, _, baseline, size = usual[len(usual) // 2]
+            low, high = (bisect_left(heights, baseline + share * size) for share in _STRIKE_HEIGHT)
+            if low == high or self.angles[pieces[0][0]] != self.angle:
+                continue
+            shown = (index for piece in pieces for index in range(*piece) if not self.text[index].isspace())
+            letters = sorted((sum(self._across(index)) / 2, index) for index in shown)
+            for left, _, right, _ in level[low:high]:
+                under = letters[bisect_left(letters, (left,)) : bisect_left(letters, (right,))]
+                if under and max(under[0][0] - left, right - under[-1][0]) < _STRIKE_OVERHANG * size:
+                    found.update(index for _, index in under)
+        return found
+
+    def field_line(self, field: Field, lines: Sequence[Line]) -> Line:
+        """Return a field as a line, on the baseline of the words beside it."""
+        left, bottom, right, top = self._upright_box(field.box)
+        beside = max(
+            (line for line in lines if bottom - 2 <= line.baseline < top - 2), key=attrgetter("baseline"), default=None
+        )
+        size = beside.size if beside else median_high([line.size for line in lines] or [12.0])
+        baseline = beside.baseline if beside else top - size
+        return Line(self.number, field.text, left, right, baseline, size, is_field=True)
+
+    def _line(self, pieces: list[tuple[int, int]]) -> tuple[Line, list[int]]:
+        """Return a line, and PDFium's index of each of its characters."""
         sample, first = self._sample(pieces), pieces[0][0]
         # A watermark that has joined a line may have more letters than the line, or all of them.
         if marked := self._is_pale(first) or self._is_pale(pieces[-1][1] - 1):
@@ -164,97 +247,28 @@ class _PageText:
         sizes += [self._glyph(indices[0]).size, self._glyph(indices[-1]).size]
         asides = self._asides(line, indices, max(sizes) > _OTHER_SIZE * min(sizes))
         line.asides = [aside for aside in asides if (aside.start, aside.end) not in raised]
-        for pair in reversed(list(_PAIR.finditer(text))):  # one character, as any other program will count it
-            line.cut(pair.start() + 1, pair.end())
-            whole = pair[0].encode("utf-16", "surrogatepass").decode("utf-16")
-            line.text = line.text[: pair.start()] + whole + line.text[pair.start() + 1 :]
-        return line
+        return line, indices
 
-    def lines(self) -> list[Line]:
+    @cached_property
+    def _rows(self) -> list[list[tuple[int, int]]]:
         rows: list[list[tuple[int, int]]] = []
         for span in self.spans:
             if rows and self._continues(rows[-1][-1], span[0]):
                 rows[-1].append(span)
             else:
                 rows.append([span])
-        return [self._line(pieces) for pieces in rows]
+        return rows
 
-
-def _is_pictured(page: pdfium.PdfPage) -> bool:
-    """A scan may be one image, a stack of strips, or an image inside a form with a scale of its own."""
-    area = 0.0
-    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3):
-        left, bottom, right, top = image.get_bounds()
-        area += max((right - left) * (top - bottom), math.prod(image.get_px_size()) / 10 if image.level else 0)
-    return area > 0.3 * math.prod(page.get_size())
-
-
-def _read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
-    try:
-        with closing(pdf[index]) as page:
-            for _ in range(2):
-                with closing(page.get_textpage()) as text_page:
-                    check_length(text_page.count_chars())
-                    text = _PageText(page, text_page, index + 1)
-                    lines = text.lines() if text.angle == page.get_rotation() or not text.spans else None
-                if lines is not None:
-                    break
-                page.set_rotation(text.angle)  # PDFium orders the text rightly only if it would be shown upright
-            return Page(
-                lines or [], text.height, sum(len(line.text) for line in lines or ()) < 1000 and _is_pictured(page)
-            )
-    except pdfium.PdfiumError:
-        return Page([], damaged=True)
-
-
-def _check_size(pdf: pdfium.PdfDocument) -> None:
-    """Counting is quicker than reading, so a long PDF that is over a limit is refused before it is read."""
-    if len(pdf) > MAX_PAGES:
-        raise InputError(
-            "too_large", f"its {len(pdf):,} pages are over the limit of {MAX_PAGES:,}; split it into parts"
-        )
-    characters = 0
-    for index in range(len(pdf) if len(pdf) > _COUNTED_FIRST else 0):
-        try:
-            with closing(pdf[index]) as page, closing(page.get_textpage()) as text_page:
-                characters += text_page.count_chars()
-        except pdfium.PdfiumError:
-            continue  # reported when the page is read
-        check_length(characters)
-
-
-@contextmanager
-def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
-    with _PDFIUM:
-        try:
-            pdf = pdfium.PdfDocument(data)
-        except pdfium.PdfiumError as error:
-            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise InputError(
-                    "password", "the PDF needs a password; save a copy without one, such as with `qpdf --decrypt`"
-                ) from None
-            raise InputError("damaged", "the PDF is damaged or has no pages; download or copy it again") from None
-        with closing(pdf):
-            yield pdf
-
-
-def read_pages(data: bytes) -> list[Page]:
-    # PDFium would rebuild what it can of a cut-off file, and say nothing of the rest.
-    _, ending, tail = data.rpartition(b"%%EOF")
-    if not ending or re.search(rb"\d obj\b", tail):
-        raise InputError("cut_off", "the PDF is cut off before its end; download or copy it again")
-    pages, characters = [], 0
-    with _opened(data) as pdf:
-        _check_size(pdf)
-        for index in range(len(pdf)):
-            pages.append(_read_page(pdf, index))
-            check_length(characters := characters + sum(len(line.text) for line in pages[-1].lines))
-    return pages
-
-
-def picture_of(data: bytes, index: int, dpi: float, longest_side: int) -> tuple["Picture", float]:
-    """A page as a grey PIL image, and its resolution."""
-    with _opened(data) as pdf, closing(pdf[index]) as page:
-        scale = min(dpi / 72, longest_side / max(page.get_size()))
-        with closing(page.render(scale, grayscale=True)) as bitmap:
-            return bitmap.to_pil().convert("L").copy(), 72 * scale
+    def lines(self, has_fields: bool = False) -> list[Line]:
+        built = list(map(self._line, self._rows))
+        in_row = Counter(round(line.baseline / 4) for line, _ in built)
+        all_have_gaps = has_fields or bool(self.gone) or self._may_have_gutter(built)
+        for line, indices in built:
+            if all_have_gaps or in_row[round(line.baseline / 4)] > 1:
+                line.gaps = list(self._gaps(line, indices))
+            if self.gone:
+                self._cut_gone(line, indices)
+            _join_pairs(line)
+        for (line, _), (following, _) in pairwise(built):
+            following.resumes = not line.text
+        return [line for line, _ in built if line.text]

@@ -5,18 +5,21 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from gnnrr.readers.completeness import missing_pages
 from gnnrr.readers.cores import usable_cores
 from gnnrr.readers.document import Content
 from gnnrr.readers.errors import OCR_ADVICE, InputError, check_length, first_line
 from gnnrr.readers.pdf.body import measure_body
 from gnnrr.readers.pdf.footnotes import take_footnotes
-from gnnrr.readers.pdf.furniture import remove_furniture
-from gnnrr.readers.pdf.lines import picture_of, read_pages
+from gnnrr.readers.pdf.furniture import margin_lines, remove_furniture
 from gnnrr.readers.pdf.margins import clear_margins
+from gnnrr.readers.pdf.order import SIGNED, defer_stamps, order_lines
 from gnnrr.readers.pdf.page import Page
+from gnnrr.readers.pdf.pages import picture_of, read_pages
 from gnnrr.readers.pdf.reflow import Reflow
 from gnnrr.readers.pdf.stamps import remove_stamps
 from gnnrr.results.types import Footnote, Problem
@@ -33,7 +36,17 @@ _STAMPED_SCAN_CHARACTERS = 400  # before its furniture is known
 
 def _is_unreadable(page: Page, fewest: int = _SCAN_CHARACTERS) -> bool:
     text = "".join(line.text for line in page.lines)
-    return page.damaged or (page.pictured and len(text) < fewest) or 2 * len(_NO_LETTER.findall(text)) > len(text)
+    return page.damaged or page.is_scan or (page.pictured and len(text) < fewest) or _is_garbled(page)
+
+
+def _is_garbled(page: Page) -> bool:
+    text = "".join(line.text for line in page.lines)
+    return 2 * len(_NO_LETTER.findall(text)) > len(text)
+
+
+def _has_words(page: Page) -> bool:
+    """A scan may have typed paragraphs beside its picture."""
+    return bool(page.lines) and not _is_unreadable(replace(page, is_scan=False))
 
 
 def _ranges(numbers: list[int]) -> str:
@@ -46,7 +59,7 @@ def _naming(numbers: list[int], total: int) -> str:
 
 
 def _require_text(pages: list[Page]) -> None:
-    if any(page.lines and not _is_unreadable(page) for page in pages):
+    if any(_has_words(page) for page in pages):
         return
     if any(page.by_ocr for page in pages):
         raise InputError("empty", "it is empty: OCR found no words on its pages")
@@ -87,7 +100,7 @@ def read_pdf(data: bytes, most_scanned: int = 0) -> Content:
             lacking, _by_ocr(lambda i: picture_of(data, i, DPI, LONGEST_SIDE), lacking, most_scanned), strict=True
         ):
             if _is_unreadable(pages[index]) or _letters(page) > 1.5 * _letters(pages[index]):
-                pages[index] = page
+                pages[index] = replace(page, has_hidden=pages[index].has_hidden)
     return _content(pages)
 
 
@@ -116,6 +129,7 @@ def read_picture(data: bytes, most_scanned: int) -> Content:
 
 def _content(pages: list[Page]) -> Content:
     _require_text(pages)
+    missing = missing_pages([[line.text for line in margin_lines(page)] for page in pages])
     body = measure_body([line for page in pages for line in page.lines])
     clear_margins(pages, body)
     opening = [line for page in pages[:2] for line in page.lines]
@@ -123,8 +137,13 @@ def _content(pages: list[Page]) -> Content:
     kept = {id(line) for page in pages[:2] for line in page.lines}
     furniture = [line.text for line in opening if id(line) not in kept]
     _require_text(pages)
+    for page in pages:
+        order_lines(page)
     body = measure_body([line for page in pages for line in page.lines])
-    warnings: list[Problem] = []
+    warnings: list[Problem] = [missing.warning] if missing else []
+    if masked := [number for number, page in enumerate(pages, 1) if page.has_hidden]:
+        message = f"words that are covered or cannot be seen were left out of {_naming(masked, len(pages))}"
+        warnings.append({"code": "hidden_text", "message": f"{message}; the file itself still holds them"})
     if lost := [number for number, page in enumerate(pages, 1) if _is_unreadable(page)]:
         message = f"no text could be read from {_naming(lost, len(pages))}; {OCR_ADVICE}"
         warnings.append({"code": "unreadable_pages", "message": message})
@@ -134,7 +153,7 @@ def _content(pages: list[Page]) -> Content:
 
     notes = take_footnotes(pages, body)
     furniture += remove_stamps(pages, body)
-    lines = [line for page in pages for line in page.lines]
+    lines = defer_stamps([line for page in pages for line in page.lines], body)
     reflow = Reflow(lines, body)
     text, starts = reflow.join(lines)
 
@@ -157,6 +176,7 @@ def _content(pages: list[Page]) -> Content:
             block_quotes.append((placed[0][1], min(len(text), placed[-1][1] + len(placed[-1][0].text))))
     line_pages, offsets = [line.page for line in lines], [*starts, len(text)]
     page_starts = [offsets[bisect_left(line_pages, number)] for number in range(1, len(pages) + 1)]
+    is_signed = any(SIGNED.search(line.text) for line in lines[-10:] if line.size > 0.8 * body.size)
     return Content(
         text,
         page_starts=page_starts,
@@ -164,4 +184,5 @@ def _content(pages: list[Page]) -> Content:
         footnotes=footnotes,
         furniture=furniture,
         warnings=warnings,
+        is_cut_short=bool(missing and missing.is_at_end) or (len(pages) in lost and not is_signed),
     )

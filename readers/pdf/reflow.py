@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gnnrr.law.authorities.citations import CITATION
 from gnnrr.readers.pdf.body import Body
 from gnnrr.readers.pdf.page import Line
 from gnnrr.text.abbreviations import LEADING
+from gnnrr.text.sentences import TITLE_LINE
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]{1,40})[-\u00ad]$")
@@ -27,6 +29,12 @@ _ENDING = re.compile(
 _NUMBERED = frozenset("section sections rule article clause paragraph para page".split())
 _VERSUS = frozenset(["versus", "vs.", "vs", "v."])
 _NEIGHBOURS = 3
+
+
+def _is_in_citation(upper: str, lower: str) -> bool:
+    """Whether the break is inside one, as before the volume in "2011 (1) GLR 23"."""
+    before = upper[-30:]
+    return any(found.start() < len(before) < found.end() for found in CITATION.finditer(f"{before} {lower[:40]}"))
 
 
 class Reflow:
@@ -77,7 +85,10 @@ class Reflow:
         margin = max(other.right for other in near if abs(other.left - line.left) < line.size or other is following)
         share = (len(following.text.partition(" ")[0]) + 3) / len(following.text)
         wide = line.right - line.left > 0.55 * (self.body.right - self.body.left)
-        return wide and line.right + min(share, 1.5) * (following.right - following.left) >= margin
+        is_over_columns = min(line.left - self.body.left, line.right - self.body.right) > 4 * line.size
+        return (
+            wide and not is_over_columns and line.right + min(share, 1.5) * (following.right - following.left) >= margin
+        )
 
     def _separator(self, lines: Sequence[Line], index: int) -> str:
         upper, lower = lines[index], lines[index + 1]
@@ -92,6 +103,8 @@ class Reflow:
         mid_number = bool(re.fullmatch(r"\d-\d", upper.text[-2:] + lower.text[0])) and not item
         if lower.text.lower() in _VERSUS:
             return "\n"
+        if item and _is_in_citation(upper.text, lower.text):
+            return " "
         if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED or mid_number:
             return " "
         if lower.resumes and not (ended or item) and sum(word.islower() for word in upper.text.split()[-6:]) >= 3:
@@ -105,6 +118,7 @@ class Reflow:
         heading = upper.text.isupper() and upper.text[-1].isalpha()
         in_list = abs(indent) < 0.2 and _ITEM.match(upper.text) and not abbreviated
         new_item = item and (spaced or indent < -1 or in_list or word[-1].isdigit())
+        heading |= lower.text.isupper() and bool(TITLE_LINE.fullmatch(lower.text)) and not upper.text.isupper()
         if heading or indent > 6 or new_item or not self._is_full(lines, index):
             return "\n\n" if spaced or item or gap > 1.7 * upper.size else "\n"
         return " "

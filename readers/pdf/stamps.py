@@ -207,7 +207,7 @@ def remove_stamps(pages: Sequence[Page], body: Body) -> list[str]:
             line.cut(*match.span())
             touched.add(id(line))
     for line, following in pairwise(lines):
-        following.resumes = id(line) in touched or id(following) in touched
+        following.resumes |= id(line) in touched or id(following) in touched
     for page in pages:
         page.drop_empty()
     return "".join(reversed(removed)).splitlines()

@@ -1,0 +1,187 @@
+"""Find the characters that a page stores but does not show.
+
+Boxes only raise a suspicion, since a highlight and a shaded cell are boxes too. The page is then drawn with and
+without the suspected text, and a character that changes no pixel is hidden.
+"""
+
+import ctypes
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from gnnrr.readers.pdf.drawing import Box, Drawing, Painted, area_of, colour_of
+
+_CONTRAST = 24  # of 255: a pixel that changes by less shows nothing to the eye
+_ALIKE = 90  # colours that differ by less may not be told apart
+_MOST_PIXELS = 2400  # along a side
+_SCAN = 0.5  # a picture that takes more of the page is no box, and text under it is what OCR read there
+
+
+class Raster:
+    """Pixels over a part of a page."""
+
+    def __init__(self, box: Box, scale: float) -> None:
+        self.left, _, _, self.top = box
+        self.scale = min(scale, _MOST_PIXELS / max(box[2] - box[0], box[3] - box[1], 1))
+        self.shape = int((box[3] - box[1]) * self.scale) + 1, int((box[2] - box[0]) * self.scale) + 1
+
+    def at(self, box: Box) -> tuple[slice, slice]:
+        """Return the rows and the columns that `box` touches."""
+        left, right = int((box[0] - self.left) * self.scale), int((box[2] - self.left) * self.scale) + 1
+        top, bottom = int((self.top - box[3]) * self.scale), int((self.top - box[1]) * self.scale) + 1
+        return slice(max(top, 0), max(bottom, 0)), slice(max(left, 0), max(right, 0))
+
+    def drawn(self, page: pdfium.PdfPage) -> NDArray[np.int16]:
+        """Return (rows, columns, colours) of a page that is not rotated."""
+        left, bottom, right, top = page.get_bbox()
+        rows, columns = self.shape
+        place = round((left - self.left) * self.scale), round((self.top - top) * self.scale)
+        size = round((right - left) * self.scale), round((top - bottom) * self.scale)
+        with closing(pdfium.PdfBitmap.new_native(columns, rows, raw.FPDFBitmap_BGR)) as bitmap:
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, columns, rows)
+            raw.FPDF_RenderPageBitmap(bitmap, page, *place, *size, 0, raw.FPDF_ANNOT)
+            return bitmap.to_numpy().astype(np.int16)
+
+
+@contextmanager
+def unrotated(page: pdfium.PdfPage) -> Iterator[None]:
+    rotation = page.get_rotation()
+    page.set_rotation(0)
+    try:
+        yield
+    finally:
+        page.set_rotation(rotation)
+
+
+@contextmanager
+def without(objects: Sequence[Painted]) -> Iterator[None]:
+    for one in objects:
+        raw.FPDFPageObj_SetIsActive(one.handle, False)
+    try:
+        yield
+    finally:
+        for one in objects:
+            raw.FPDFPageObj_SetIsActive(one.handle, True)
+
+
+def _address(handle: raw.FPDF_PAGEOBJECT) -> int | None:
+    return ctypes.addressof(handle.contents) if handle else None
+
+
+def _midline(box: Box) -> Box:
+    left, bottom, right, top = box
+    x, y = (left + right) / 2, (bottom + top) / 2
+    return (left, y, right, y) if right - left > top - bottom else (x, bottom, x, top)
+
+
+def _suspects(drawing: Drawing, covers: Sequence[Painted], page: Box) -> tuple[list[Painted], list[Painted]]:
+    """Return the texts that something was painted over, and those that are of their background's colour."""
+    grid = Raster(page, 0.5)
+    last = np.zeros(grid.shape, np.int32)  # at each place, the last cover's number in `covers`, from 1
+    for number, cover in enumerate(covers, 1):
+        last[grid.at(cover.box)] = number
+    under, alike = [], []
+    for text in drawing.texts:
+        touched = set(last[grid.at(_midline(text.box))].ravel().tolist()) if covers else {0}
+        if any(number and covers[number - 1].order > text.order for number in touched):
+            under.append(text)
+            continue
+        own = colour_of(text.handle)
+        if touched == {0} and min(own) < 255 - _ALIKE:
+            continue
+        # A picture's colours are not known, and it may be a black patch.
+        grounds = [covers[number - 1].colour or own if number else (255, 255, 255) for number in touched]
+        if any(max(abs(a - b) for a, b in zip(own, ground, strict=True)) < _ALIKE for ground in grounds):
+            alike.append(text)
+    return under, alike
+
+
+def _ink_box(text_page: pdfium.PdfTextPage, index: int, is_letter: bool) -> Box:
+    """Return a letter's middle, since a careless box leaves its tips showing; or the whole of a sign."""
+    left, bottom, right, top = text_page.get_charbox(index)
+    tip = 0.35 * (top - bottom) if is_letter else 0
+    return left, bottom + tip, right, top - tip
+
+
+def _unseen(
+    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, owners: Sequence[int | None], group: list[Painted]
+) -> Iterator[int]:
+    """Yield the characters of `group` that change no pixel. Those that OCR laid unseen go by the picture under them."""
+    modes = {_address(one.handle): raw.FPDFTextObj_GetTextRenderMode(one.handle) for one in group}
+    lefts, bottoms, rights, tops = zip(*(one.box for one in group), strict=True)
+    raster = Raster((min(lefts), min(bottoms), max(rights), max(tops)), 2)
+    shown = raster.drawn(page)
+    with without(group):
+        change = np.abs(shown - raster.drawn(page))
+    for index, owner in enumerate(owners):
+        if owner in modes:
+            if modes[owner] == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                pixels = shown[raster.at(text_page.get_charbox(index, loose=True))]
+                is_unseen = pixels.size and pixels.max() < _ALIKE
+            else:
+                pixels = change[raster.at(_ink_box(text_page, index, text[index].isalnum()))]
+                is_unseen = pixels.size and pixels.max() < _CONTRAST
+            if is_unseen:
+                yield index
+
+
+def whole_words(text: str, indices: set[int], least: float) -> set[int]:
+    """Return all of each word that is mostly among `indices`, and the part of one that has `least` characters there."""
+    found: set[int] = set()
+    for word in re.finditer(r"\w+|\S", text) if indices else ():
+        own = indices.intersection(range(*word.span()))
+        if 2 * len(own) > len(word[0]):
+            found.update(range(*word.span()))
+        elif len(own) >= least:
+            found.update(own)
+    return found
+
+
+def marked(text_page: pdfium.PdfTextPage, text: str, marks: Sequence[Box], page: Box) -> set[int]:
+    """Return the characters whose centres lie in `marks`."""
+    if not marks:
+        return set()
+    raster = Raster(page, 2)
+    inside = np.zeros(raster.shape, bool)
+    for mark in marks:
+        inside[raster.at(mark)] = True
+    found = set()
+    for index in (match.start() for match in re.finditer(r"\S", text)):
+        left, bottom, right, top = text_page.get_charbox(index)
+        x, y = (left + right) / 2, (bottom + top) / 2
+        if inside[raster.at((x, y, x, y))].any():
+            found.add(index)
+    return found
+
+
+def find_hidden(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, drawing: Drawing) -> set[int]:
+    """Return the indices of the characters under a box or a redaction mark, or in the colour of what is behind them."""
+    whole = page.get_bbox()
+    scans = [picture for picture in drawing.pictures if area_of(picture.box) > _SCAN * area_of(whole)]
+    last_text = max((one.order for one in drawing.texts), default=0)
+    first_text = min((one.order for one in drawing.texts), default=0)
+    patches = [one for one in drawing.pictures if _is_patch(one, whole, first_text)]
+    covers = sorted([*drawing.shapes, *patches], key=lambda cover: cover.order)
+    found = marked(text_page, text, drawing.redactions, whole)
+    if groups := [group for group in _suspects(drawing, covers, whole) if group]:
+        owners = [
+            None if letter.isspace() else _address(raw.FPDFText_GetTextObject(text_page, index))
+            for index, letter in enumerate(text)
+        ]
+        with unrotated(page), without([scan for scan in scans if scan.order > last_text]):
+            for group in groups:
+                found.update(_unseen(page, text_page, text, owners, group))
+    return whole_words(text, found, least=2)
+
+
+def _is_patch(picture: Painted, page: Box, first_text: int) -> bool:
+    """Whether a picture may be a box. A large one is a watermark or a scan, unless it has hardly any pixels."""
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(picture.handle, width, height)
+    share = area_of(picture.box) / max(area_of(page), 1)
+    return share < 0.05 or (picture.order > first_text and share < _SCAN and width.value * height.value < 2500)
