@@ -5,6 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from gnnrr.cli.main import add_encoding
 from gnnrr.cli.reporting import run_reporting
 from gnnrr.readers.errors import UserError
 
@@ -27,6 +28,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         metavar="F",
         help="train the entity tagger on these texts (default: keep one that fits)",
     )
+    add_encoding(parser)
     add("--output-dir", type=Path, default=Path("runs/gnnrr"), metavar="DIR", help="default: %(default)s")
     add(
         "--cache-dir", type=Path, metavar="DIR", help="for a frozen encoder's states (default: in Hugging Face's cache)"

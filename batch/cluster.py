@@ -129,6 +129,7 @@ def label_on_ray(
     scores: bool = False,
     text_column: str | None = None,
     id_column: str | None = None,
+    encoding: str | None = None,
     resume: bool = False,
     force: bool = False,
     **loading: Any,
@@ -144,7 +145,7 @@ def label_on_ray(
     from gnnrr.readers.cores import usable_cores
 
     folder = Path(output).absolute()
-    options = InputOptions(text_column, id_column, bool(loading.get("ocr")))
+    options = InputOptions(text_column, id_column, bool(loading.get("ocr")), encoding=encoding)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{output}: it is a file, not a folder; choose another -o")
     if loading.get("model", "bundled") != "bundled" and Path(loading["model"]).exists():

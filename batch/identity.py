@@ -63,13 +63,16 @@ def settings_of(result: Result) -> str:
     warnings = {warning["code"] for warning in result["warnings"]}
     ocr = True if "ocr" in warnings else False if "unreadable_pages" in warnings else None
     made_by = result["model"], result.get("software")
-    return _settings(result["sha256"], result["source"], *made_by, result.get("options", {}), ocr)
+    return _settings(
+        result["sha256"], result["source"], *made_by, result.get("options", {}), result.get("encoding", ocr)
+    )
 
 
 def wanted_settings(document: Document, model: str, options: Options, reading: InputOptions) -> list[str]:
-    """Return the settings that a reusable result may have. `--ocr` counts only for a file with scanned pages."""
+    """Return the settings that a reusable result may have. `--ocr` and `--encoding` count only where they were used."""
     made_by = model, software_stamp()
-    return [_settings(document.sha256, document.source, *made_by, options, ocr) for ocr in (None, reading.ocr)]
+    ways = [None, reading.ocr, *filter(None, [reading.encoding])]
+    return [_settings(document.sha256, document.source, *made_by, options, way) for way in ways]
 
 
 def naming_of(id: object, source: str | None, meta: object) -> str:

@@ -44,13 +44,15 @@ def _table(scores: Scores) -> str:
 
 
 def _scores(arguments: Namespace) -> Scores:
-    path, predictions = arguments.gold, arguments.predictions
-    if is_entity_file(path):
-        texts = read_entity_texts(path)
-        return score_tagged(texts, predictions) if predictions else score_tagging(texts, path, load_labeller(arguments))
-    gold = read_labelled(path)
+    path, predictions, encoding = arguments.gold, arguments.predictions, arguments.encoding
+    if is_entity_file(path, encoding):
+        texts = read_entity_texts(path, encoding)
+        if predictions:
+            return score_tagged(texts, predictions, encoding)
+        return score_tagging(texts, path, load_labeller(arguments))
+    gold = read_labelled(path, encoding=encoding)
     if predictions:
-        return score_predictions(gold, predictions)
+        return score_predictions(gold, predictions, encoding)
     source: Source = (
         "text" if arguments.from_text else "sentences" if arguments.given_sentences else usual_source(gold, path)
     )

@@ -16,7 +16,7 @@ def writer_for(arguments: Namespace) -> Write:
     if arguments.artefact == "dataset":
         from gnnrr.hub.dataset import write_dataset
 
-        return partial(write_dataset, arguments.train_file, arguments.validation_file)
+        return partial(write_dataset, arguments.train_file, arguments.validation_file, encoding=arguments.encoding)
     if arguments.artefact == "space":
         from gnnrr.hub.space import write_space
 

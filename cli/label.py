@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> int:
         inputs=paths_of(arguments.inputs or ["-"]),
         destination=Destination.parse(arguments.output, arguments.format, arguments.force),
         load_labeller=lambda: load_labeller(arguments),
-        options=InputOptions(arguments.text_column, arguments.id_column, arguments.ocr),
+        options=InputOptions(arguments.text_column, arguments.id_column, arguments.ocr, encoding=arguments.encoding),
         roles=arguments.roles,
         scores=arguments.scores,
         resume=arguments.resume,

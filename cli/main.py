@@ -63,6 +63,10 @@ def _add_force(
     parser.add_argument("--force", action="store_true", help=meaning)
 
 
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1252")
+
+
 def _add_output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE_OR_DIR/", help="a folder gets a file for each judgment, and an index")
@@ -77,6 +81,7 @@ def _add_labelling(parser: argparse.ArgumentParser) -> None:
     add("--scores", action="store_true", help="add every role's probability to each sentence")
     add("--text-column", metavar="NAME", help="a corpus's column of judgments (default: text)")
     add("--id-column", metavar="NAME", help="a corpus's column of ids (default: id)")
+    add_encoding(parser)
     _add_model(parser)
     _add_running(parser)
 
@@ -158,6 +163,7 @@ def _add_evaluate(commands: Commands) -> None:
     given("--from-text", action="store_true", help="give the model the raw text, not GOLD's sentences")
     given("--given-sentences", action="store_true", help="give it GOLD's sentences, even if GOLD names original files")
     parser.add_argument("--json", action="store_true", help="print one JSON object, with scores from 0 to 1")
+    add_encoding(parser)
     _add_running(parser)
 
 
@@ -178,6 +184,7 @@ def _add_publish(commands: Commands, name: str, summary: str, target: str) -> No
                 "--train-file", type=Path, metavar="F", help="default, with no files: BUILD, from the Hub"
             )
             parser.add_argument("--validation-file", type=Path, metavar="F")
+            add_encoding(parser)
         if name == "push":
             seen = parser.add_mutually_exclusive_group().add_argument
             seen("--public", action="store_true", help="let everyone see it; a public repository needs this too")

@@ -37,10 +37,12 @@ def _publishable(documents: list[LabelledDocument]) -> list[LabelledDocument]:
     ]
 
 
-def write_dataset(train_file: Path | None, validation_file: Path | None, folder: Path, name: str) -> None:
+def write_dataset(
+    train_file: Path | None, validation_file: Path | None, folder: Path, name: str, encoding: str | None = None
+) -> None:
     files = {split: path for split, path in (("train", train_file), ("validation", validation_file)) if path}
     files = files or {split: download_build(split) for split in builder.BUILD_FILES}
-    sources = {split: (path, _publishable(read_labelled(path))) for split, path in files.items()}
+    sources = {split: (path, _publishable(read_labelled(path, encoding=encoding))) for split, path in files.items()}
     path, documents = next(iter(sources.values()))
     roles = infer_roles(documents, ROLES, path)
     corpus = build_dataset(sources, roles)

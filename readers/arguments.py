@@ -1,5 +1,6 @@
 """From what a Python caller gives to documents."""
 
+import codecs
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -36,8 +37,9 @@ def several_inputs(value: object) -> Iterable[object]:
 def _from_file(file: IO, options: InputOptions) -> Iterator[Document]:
     name = getattr(file, "name", None)
     origin = Origin(Path(name).name, name, suffix_of(name)) if isinstance(name, str) else Origin(None, None, None)
-    is_text = isinstance(file.read(0), str)
-    return read_stream(io.BytesIO(file.read().encode(errors="replace")) if is_text else file, origin, options)
+    if isinstance(file.read(0), str):  # it is decoded already, whatever it declares
+        file = io.BytesIO(file.read().encode("utf-8-sig", "replace").replace(codecs.BOM_UTF8 * 2, codecs.BOM_UTF8))
+    return read_stream(file, origin, options)
 
 
 def documents_of(items: Iterable[object], options: InputOptions) -> Iterator[Document]:

@@ -1,12 +1,15 @@
 """Turn the rows of a corpus, or a caller's strings and mappings, into documents."""
 
+import html
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO, Any
 
-from gnnrr.readers.decoding import parse_json
+from gnnrr.readers.decoding import check_decoded, checked_encoding, parse_json
 from gnnrr.readers.document import Content, Document, sha256_of, unreadable
 from gnnrr.readers.errors import MAX_BYTES, MAX_PAGES, InputError, check_bytes, check_length
 from gnnrr.readers.label_studio import is_task, task_sentences
@@ -14,15 +17,27 @@ from gnnrr.readers.parquet_results import from_row, is_result_row
 from gnnrr.readers.tables import column_key, csv_rows, json_lines, parquet_rows, text_stream
 from gnnrr.text.spans import place_sentences
 
+_KANOON_COLUMNS = {"tid", "doc"}  # of Indian Kanoon's API: the id, and the judgment as HTML
+_OPENING_TAG = re.compile(
+    r"\s*<(?:\?xml|!doctype|!--|(?:html|head|body|div|p|pre|h[1-6]|article|section|main|table|center|span|font|blockquote)\b)",
+    re.IGNORECASE,
+)
+_ANY_END = re.compile(r"</\w+>|<br\b|<p\b", re.IGNORECASE)
+_LINE_TAG = re.compile(r"<(?:br ?/?|/?p|/div)>", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class InputOptions:
-    """The user's names for the columns of the text and the id, and whether to read scans."""
+    """The user's names for the columns of the text and the id, and for the encoding; and whether to read scans."""
 
     text: str | None = None
     id: str | None = None
     ocr: bool = False
     most_scanned: int = MAX_PAGES  # pages of one document
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "encoding", self.encoding and checked_encoding(self.encoding))
 
 
 def _find(row: Mapping, name: str) -> Any:
@@ -82,16 +97,38 @@ def _content(row: Mapping, text: object, mentions: list | None) -> Content:
     return _with_layout(content, row) if "format_version" in row and sentences else content
 
 
+def _is_markup(text: str) -> bool:
+    """A judgment that quotes a tag or two is not."""
+    return bool(_OPENING_TAG.match(text) and _ANY_END.search(text)) or len(_LINE_TAG.findall(text)) >= 3
+
+
+def _as_web_page(content: Content) -> Content:
+    from gnnrr.readers.web_page import read_markup
+
+    return replace(read_markup(content.text), furniture=content.furniture)
+
+
+def _kanoon_heading(row: Mapping) -> list[str]:
+    """Return what Indian Kanoon says of a case as lines of a heading, for where the judgment's own is silent."""
+    title, court, date = (str(row.get(name) or "") for name in ("title", "docsource", "publishdate"))
+    day = ".".join(reversed(date[:10].split("-")))
+    return [html.unescape(re.sub(r"</?\w+>", "", title)), court.upper(), f"Date of decision: {day}"]
+
+
 def row_document(
     row: object, options: InputOptions, source: str | None = None, place: str = "", default_id: object = None
 ) -> Document:
     """A row is a Label Studio task, or has a text, `sentences` or both. Only a caller's row may bring mentions."""
-    row = {options.text or "text": row} if isinstance(row, str) else row
+    is_typed = isinstance(row, str)  # and so is a text, whatever it looks like
+    row = {options.text or "text": row} if is_typed else row
     if not isinstance(row, Mapping):
         error = row if isinstance(row, InputError) else InputError("bad_row", "it is not an object with a text in it")
         return unreadable(default_id, source, error, place)
     fields = row["data"] if is_task(row) else row
     text_key, id_key = _find(fields, options.text or "text"), _find(fields, options.id or "id")
+    if is_kanoon := fields.keys() >= _KANOON_COLUMNS:
+        text_key = text_key or (None if options.text else "doc")
+        id_key = id_key or (None if options.id else "tid")
     own_id = row.get("id") if id_key is None or (is_task(row) and not options.id and "id" in row) else fields[id_key]
     has_own_id = own_id not in (None, "")
     name = _plain(own_id) if has_own_id else default_id
@@ -114,20 +151,22 @@ def row_document(
         meta = {key: value for key, value in row["meta"].items() if key not in ours} | meta
     # Given sentences are part of the input: the same text, split otherwise, has another result.
     given = json.dumps([(s.start, s.end, _plain(s.id)) for s in content.sentences]) if content.sentences else ""
-    return Document(
-        name, source, sha256_of(content.text + given), content.itself, _plain(meta), place, has_own_id=has_own_id
-    )
+    is_markup = not (is_typed or content.sentences or content.mentions or is_task(row)) and _is_markup(content.text)
+    content = replace(content, furniture=_kanoon_heading(fields)) if is_kanoon else content
+    read = partial(_as_web_page, content) if is_markup else content.itself
+    return Document(name, source, sha256_of(content.text + given), read, _plain(meta), place, has_own_id=has_own_id)
 
 
-def _json_rows(stream: IO[bytes], suffix: str) -> tuple[str, Iterable[tuple[int, object]]]:
+def _json_rows(stream: IO[bytes], suffix: str, encoding: str | None) -> tuple[str, Iterable[tuple[int, object]]]:
     """People give either name to either form, so the start of the text decides."""
-    sample, text = text_stream(stream)
+    sample, text = text_stream(stream, encoding)
     first, _, rest = sample.lstrip().partition("\n")
     by_line = first.rstrip().endswith("}") and rest.lstrip().startswith("{")
     if not first or (not first.startswith("[") and (by_line or suffix != ".json")):
         return "line", json_lines(text)
     whole = text.read(MAX_BYTES + 1)
     check_bytes(len(whole))
+    check_decoded(whole)
     value = parse_json(whole)
     return "item", enumerate(value if isinstance(value, list) else [value], 1)
 
@@ -138,8 +177,9 @@ def _rows(stream: IO[bytes], suffix: str, options: InputOptions) -> tuple[str, I
     if suffix in (".csv", ".tsv"):
         name = options.text or "text"
         wanted = f"column {name!r}; name the column of judgments with --text-column"
-        return "row", csv_rows(stream, lambda keys: column_key(name) in keys, wanted)
-    return _json_rows(stream, suffix)
+        names = [{column_key(name)}, *([] if options.text else [_KANOON_COLUMNS])]
+        return "row", csv_rows(stream, lambda keys: any(one <= set(keys) for one in names), wanted, options.encoding)
+    return _json_rows(stream, suffix, options.encoding)
 
 
 def read_corpus(

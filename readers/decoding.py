@@ -2,18 +2,27 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-from gnnrr.readers.errors import MAX_BYTES, InputError, check_bytes
+from gnnrr.readers.errors import MAX_BYTES, InputError, UsageError, check_bytes
 
 MAX_DEPTH = 100
 
-# A byte that is not UTF-8 means what it does on Windows. So Windows-1252 reads rightly, as does a stray byte.
-AS_WINDOWS = "gnnrr.windows-1252"
-codecs.register_error(AS_WINDOWS, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
+# A byte that does not decode is marked, and not replaced, so that it costs only the row that holds it.
+MARK_BAD = "gnnrr.mark"
+_MARKED = re.compile("[\udc00-\udcff]")
+
+
+def _mark(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return chr(0xDC00 + error.object[error.start]), error.end
+
+
+codecs.register_error(MARK_BAD, _mark)
 
 
 @contextmanager
@@ -33,19 +42,39 @@ def read_bytes(stream: IO[bytes]) -> bytes:
     return data
 
 
-def encoding_of(head: bytes) -> str:
-    """What the byte-order mark says, or else UTF-8."""
-    return marked if (marked := json.detect_encoding(head)) in ("utf-16", "utf-32") else "utf-8-sig"
+def checked_encoding(name: str) -> str:
+    """Return Python's own name for an encoding of text."""
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise UsageError(f"there is no encoding called {name!r}; try cp1252, mac-roman or utf-16-le") from None
 
 
-def decode(data: bytes) -> str:
-    return data.decode(encoding_of(data), AS_WINDOWS)
+def encoding_of(head: bytes, named: str | None = None) -> str:
+    """Return what the byte-order mark says, or else the one that is `named`, or else UTF-8."""
+    marked = json.detect_encoding(head)
+    return marked if marked in ("utf-8-sig", "utf-16", "utf-32") else named or "utf-8"
 
 
-def decode_text(data: bytes) -> str:
-    text = decode(data)
+def decode(data: bytes, encoding: str | None = None) -> str:
+    return data.decode(encoding_of(data, encoding), MARK_BAD)
+
+
+def check_decoded(text: str) -> None:
+    """Refuse a text with a byte that did not decode, and name the place of the first."""
+    if bad := _MARKED.search(text):
+        lines = re.split(r"\r\n?|\n", text[: bad.start()])
+        place = (f"line {len(lines)}, " if "\n" in text.strip() else "") + f"column {len(lines[-1]) + 1}"
+        advice = "save it as UTF-8, or name its encoding with --encoding, such as cp1252"
+        raise InputError("bad_encoding", f"byte 0x{ord(bad[0]) - 0xDC00:02X} at {place} does not decode; {advice}")
+
+
+def decode_text(data: bytes, encoding: str | None = None) -> str:
+    text = decode(data, encoding)
     if text.count("\0") > len(text) // 100 + 1:
         raise InputError("not_text", "it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text")
+    check_decoded(text)
     if not text.strip():
         raise InputError("empty", "it is empty; give a file with text in it")
     return text

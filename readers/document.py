@@ -27,6 +27,7 @@ class Content:
     furniture: list[str] = field(default_factory=list)  # the headers and footers of a PDF's first pages
     warnings: list[Problem] = field(default_factory=list)
     is_cut_short: bool = False  # its last pages are missing
+    encoding: str | None = None  # if it was read in the one that the user named
     mentions: list | None = None  # only a caller in Python gives these
 
     @property
@@ -64,6 +65,11 @@ class Document:
             error = InputError("failed", f"labelling failed ({type(error).__name__}: {first_line(error)})")
         problem: Problem = {"code": error.code, "message": f"{self.name}: {error}"}
         return {"format_version": RESULT_VERSION, "id": self.id, "source": self.source, "error": problem}
+
+
+def hidden_text(place: str) -> Problem:
+    message = f"words that are covered or cannot be seen were left out of {place}; the file itself still holds them"
+    return {"code": "hidden_text", "message": message}
 
 
 def unreadable(id: object, source: str | None, error: InputError, place: str = "") -> Document:

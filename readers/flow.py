@@ -2,7 +2,7 @@
 
 import re
 
-from gnnrr.readers.document import Content
+from gnnrr.readers.document import Content, hidden_text
 from gnnrr.readers.errors import InputError, check_length
 from gnnrr.results.types import Footnote
 from gnnrr.text.normalising import Span
@@ -11,6 +11,10 @@ _OWN_LEAD = re.compile(
     r"(?:\b(?:we|I) (?:\w+,? ){0,3}(?:direct|order|pass|hold)\b|following (?:order|directions?|conditions?)\W*$)[^.]*$",
     re.I,
 )
+_MARK = re.compile(r"(?:[\s,\[\]()–-]*(?:\d++|[*†‡]|(?<=[\[(])[a-z]{1,4}(?=[\])])))+[\s,\[\]()]*")
+_TYPED_MARK = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+")
+_POWER_OF = re.compile(r"(?:(?:\b|\d)(?:[kcm]?m|ft|yd|mtrs?)|[x×] ?10)$")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROMAN = list(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
 )
@@ -36,6 +40,7 @@ class Flow:
     def __init__(self) -> None:
         self.length = 0
         self.footnotes: list[Footnote] = []
+        self._has_hidden = False
         self._pieces: list[str] = []
         self._gap = ""
         self._blocks: list[Span] = []
@@ -46,6 +51,7 @@ class Flow:
         self._gap = max(self._gap, gap, key=["", " ", "\n", "\n\n"].index)
 
     def write(self, text: str) -> None:
+        text = _TYPED_MARK.sub("", text)
         if text[:1].isspace():
             self.space(" ")
         if words := text.strip():
@@ -54,6 +60,23 @@ class Flow:
             self.length += len(piece)
             check_length(self.length)
             self._gap = " " if text[-1].isspace() else ""
+
+    def write_raised(self, text: str) -> None:
+        """Write a superscript. A footnote's mark is left out, unless it opens a line, as it does the note itself."""
+        before = "".join(self._pieces[-4:])[-12:] + self._gap
+        if len(text) > 30 or not _MARK.fullmatch(text):
+            self.write(text)
+        elif not self.length or "\n" in self._gap:
+            self.write(f"{text} ")
+        elif _POWER_OF.search(before) and text.strip().isdecimal():
+            self._pieces.append(power := text.strip().translate(_RAISED))
+            self.length += len(power)
+        if text[-1:].isspace():
+            self.space(" ")
+
+    def hide(self, text: str) -> None:
+        """Note that words which cannot be seen were left out."""
+        self._has_hidden |= bool(text.strip())
 
     def write_lines(self, text: str) -> None:
         """Text whose line breaks mean something, as in `<pre>`, even at its ends."""
@@ -80,4 +103,5 @@ class Flow:
             for a, b in self._quotes
             if b - a < 0.9 * len(text) and not _OWN_LEAD.search(text[max(0, a - 120) : a].rstrip())
         ]
-        return Content(text, block_quotes=self._blocks, quotations=quotes, footnotes=self.footnotes)
+        warnings = [hidden_text("the text")] if self._has_hidden else []
+        return Content(text, block_quotes=self._blocks, quotations=quotes, footnotes=self.footnotes, warnings=warnings)

@@ -8,7 +8,7 @@ from gnnrr.readers.archives import ARCHIVE_SUFFIXES, COMPRESSED_SUFFIXES
 CORPUS_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 # The last five cannot be read, but a judgment in one must get its refusal rather than be passed over.
-_SUFFIXES = ".pdf .docx .html .htm .xhtml .mhtml .mht .txt .text .md .doc .rtf .odt .7z .rar".split()
+_SUFFIXES = ".pdf .docx .docm .html .htm .xhtml .mhtml .mht .txt .text .md .doc .rtf .odt .7z .rar".split()
 _CLUTTER = re.compile(r"\.(?!\.?$)|~\$|(?:thumbs\.db|desktop\.ini|__MACOSX)$|.*(?:\.lock|~)$", re.IGNORECASE)
 
 

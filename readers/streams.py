@@ -31,7 +31,7 @@ class Origin:
 
 def _guess_suffix(head: bytes, options: InputOptions) -> str:
     """Without a name, the first bytes say whether it is a corpus."""
-    start = decode(head).lstrip()
+    start = decode(head, options.encoding).lstrip()
     if head.startswith(b"PAR1"):
         return ".parquet"
     if re.match(r'\[\s*(?:\{|\]\s*$)|\{[ \t]*[\r\n]\s*"', start):
@@ -104,7 +104,7 @@ def _single(stream: IO[bytes], origin: Origin, suffix: str, options: InputOption
         origin.name,
         origin.source,
         sha256_of(data),
-        partial(read_content, data, suffix, options.most_scanned if options.ocr else 0),
+        partial(read_content, data, suffix, options.most_scanned if options.ocr else 0, options.encoding),
     )
 
 

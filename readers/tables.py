@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from typing import IO, TYPE_CHECKING, Any
 
-from gnnrr.readers.decoding import AS_WINDOWS, decode, encoding_of, parse_json
+from gnnrr.readers.decoding import MARK_BAD, check_decoded, decode, encoding_of, parse_json
 from gnnrr.readers.errors import MAX_BYTES, InputError, first_line
 
 if TYPE_CHECKING:
@@ -34,10 +34,11 @@ class Rewound(io.RawIOBase):
         return len(data)
 
 
-def text_stream(stream: IO[bytes]) -> tuple[str, io.TextIOWrapper]:
+def text_stream(stream: IO[bytes], encoding: str | None = None) -> tuple[str, io.TextIOWrapper]:
     """The start of a text, and all of it as a stream."""
     head = stream.read(_SAMPLE)
-    return decode(head), io.TextIOWrapper(io.BufferedReader(Rewound(head, stream)), encoding_of(head), AS_WINDOWS, "")
+    whole = io.BufferedReader(Rewound(head, stream))
+    return decode(head, encoding), io.TextIOWrapper(whole, encoding_of(head, encoding), MARK_BAD, "")
 
 
 def json_lines(stream: io.TextIOBase) -> Rows:
@@ -53,6 +54,7 @@ def json_lines(stream: io.TextIOBase) -> Rows:
             )
         elif line := line.strip().strip("\ufeff\x1a"):  # joined files keep their byte-order marks
             try:
+                check_decoded(line)
                 yield number, parse_json(line)
             except InputError as error:
                 yield number, error
@@ -77,18 +79,21 @@ def _find_header(sample: str, is_header: Callable[[Sequence[str]], bool]) -> tup
     return max(found, key=lambda header: (len(header[2]), -header[1]), default=None)
 
 
-def csv_rows(stream: IO[bytes], is_header: Callable[[Sequence[str]], bool], wanted: str) -> Rows:
+def csv_rows(
+    stream: IO[bytes], is_header: Callable[[Sequence[str]], bool], wanted: str, encoding: str | None = None
+) -> Rows:
     """Rows as mappings. Titles above the header, empty rows and repeats of the header are passed over.
 
     `is_header` is given a row's `column_key`s. `wanted` says what it looks for, and what to do without it.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    sample, text = text_stream(stream)
+    sample, text = text_stream(stream, encoding)
     if not sample.strip():
         raise InputError("empty", "it is empty; give a file with text in it")
     if not (header := _find_header(sample, is_header)):
         raise InputError("no_text", f"its header, {sample.strip().splitlines()[0][:100]!r}, has no {wanted}")
     separator, header_number, cells = header
+    check_decoded(separator.join(cells))
     names = [cell.strip() for cell in cells]
     if repeated := next((name for name in names if name and names.count(name) > 1), None):
         raise InputError("bad_csv", f"two of its columns are called {repeated!r}; rename one")
@@ -111,14 +116,18 @@ def csv_rows(stream: IO[bytes], is_header: Callable[[Sequence[str]], bool], want
             return
         if number <= header_number or row == cells or not "".join(row).strip("\x1a \t\r\n"):
             continue
-        if any(cell.strip() for cell in row[len(names) :]):
-            yield (
-                number,
-                InputError("bad_csv", f"it has {len(row)} cells under {len(names)} headers; put its text in quotes"),
-            )
-        else:
-            padded = zip(names, row + [""] * len(names), strict=False)
-            yield number, {name or f"column {i}": cell for i, (name, cell) in enumerate(padded, 1) if name or cell}
+        try:
+            yield number, _named(row, names)
+        except InputError as error:
+            yield number, error
+
+
+def _named(row: list[str], names: list[str]) -> Row:
+    check_decoded(",".join(row))
+    if any(cell.strip() for cell in row[len(names) :]):
+        raise InputError("bad_csv", f"it has {len(row)} cells under {len(names)} headers; put its text in quotes")
+    padded = zip(names, row + [""] * len(names), strict=False)
+    return {name or f"column {index}": cell for index, (name, cell) in enumerate(padded, 1) if name or cell}
 
 
 def _cell(cell: "pyarrow.Scalar") -> object:

@@ -1,191 +1,179 @@
-"""Read a DOCX file as Word shows it: with its automatic numbers, tables and accepted changes."""
+"""Read a Word file as Word shows it: with its automatic numbers, tables and accepted changes."""
 
 import io
-import re
+import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain
-from typing import TypeAlias
+from itertools import groupby
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
 from gnnrr.readers.document import Content
 from gnnrr.readers.errors import MAX_BYTES, InputError
-from gnnrr.readers.flow import Flow, list_number
+from gnnrr.readers.flow import Flow
+from gnnrr.readers.word_numbers import Numbering
+from gnnrr.readers.word_styles import MAIN, NAMESPACES, Element, Styles, by_id, is_on, tag, value_of
 
 MAX_UNPACKED = 2 * MAX_BYTES
-_QUOTE_INDENT = 400  # twentieths of a point
 
-Element: TypeAlias = etree._Element
-_W = {"w": nsmap["w"]}
-_LIST_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
-_SIGNS = {qn("w:tab"): " ", qn("w:ptab"): " ", qn("w:noBreakHyphen"): "-"}
-_UNSEEN = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), qn("w:txbxContent")}
-_RUN = qn("w:r")
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_SIGNS = {tag("w:tab"): " ", tag("w:ptab"): " ", tag("w:noBreakHyphen"): "-"}
+_UNSEEN = {tag("w:del"), tag("w:moveFrom"), tag("w:pPr"), tag("w:txbxContent")}
+_VANISH, _STRIKES = tag("w:vanish"), (tag("w:strike"), tag("w:dstrike"))
+_BREAKS = tag("w:br"), tag("w:cr")
+_NOTES = {tag("w:footnoteReference"): "footnote", tag("w:endnoteReference"): "endnote"}
+_RUN, _TEXT, _FIELD = tag("w:r"), tag("w:t"), tag("w:ffData")
+
+Shown = tuple[Element, bool]  # something in a run, and whether that is raised
 
 
-def _value(element: Element | None, path: str, attribute: str = "w:val") -> str | None:
-    found = None if element is None else element.find(path, _W)
-    return None if found is None else found.get(qn(attribute))
+def _setting(settings: dict[str, Element], name: str, attribute: str = "w:val") -> str | None:
+    return value_of(settings.get(tag(name)), ".", attribute)
 
 
-def _by_id(root: Element | None, tag: str, attribute: str) -> dict[str | None, Element]:
-    return {} if root is None else {element.get(qn(attribute)): element for element in root.iterfind(tag, _W)}
+def _is_blacked_out(settings: dict[str, Element]) -> bool:
+    """Letters of the automatic colour turn white on black shading, but stay black under a highlight."""
+    colour = _setting(settings, "w:color")
+    if _setting(settings, "w:highlight") == "black":
+        return colour in (None, "auto", "000000")
+    return colour == _setting(settings, "w:shd", "w:fill") == "000000"
 
 
-class _Formats:
-    """A paragraph's properties, its own or its style's, and the numbers that Word counts but does not store."""
-
-    def __init__(self, styles: Element | None, numbering: Element | None) -> None:
-        self.styles = _by_id(styles, "w:style", "w:styleId")
-        self.lists = _by_id(numbering, "w:num", "w:numId")
-        self.designs = _by_id(numbering, "w:abstractNum", "w:abstractNumId")
-        self.counts: dict[str | None, dict[int, int]] = {}
-        self.begun: set[tuple[str | None, int]] = set()
-
-    def _styled(self, name: str | None, path: str) -> Iterator[Element]:
-        """The property in a style, and in those that it is based on."""
-        for _ in range(10):  # styles may be based on each other in a ring
-            if name not in self.styles:
-                return
-            yield from self.styles[name].findall(path, _W)
-            name = _value(self.styles[name], "w:basedOn")
-
-    def is_hidden(self, properties: Element | None, paragraph: Element) -> bool:
-        """Of a run or a paragraph's mark: by its own properties, its character style's, or its paragraph style's."""
-        own = [] if properties is None else properties.findall("w:vanish", _W)
-        styles = _value(properties, "w:rStyle"), _value(paragraph, "w:pPr/w:pStyle")
-        setting = next(chain(own, *(self._styled(name, "w:rPr/w:vanish") for name in styles)), None)
-        return setting is not None and setting.get(qn("w:val")) not in ("0", "false", "off")
-
-    def _design(self, list_id: str | None) -> str | None:
-        """A list's design may only name a list style, which has the real one."""
-        design_id = _value(self.lists.get(list_id), "w:abstractNumId")
-        if link := _value(self.designs.get(design_id), "w:numStyleLink"):
-            styled = _value(self.lists.get(_value(self.styles.get(link), "w:pPr/w:numPr/w:numId")), "w:abstractNumId")
-            linked = (name for name, design in self.designs.items() if _value(design, "w:styleLink") == link)
-            return next(linked, styled)
-        return design_id
-
-    def get(self, paragraph: Element, path: str, attribute: str = "w:val") -> str | None:
-        settings = chain(
-            paragraph.findall(f"w:pPr/{path}", _W), self._styled(_value(paragraph, "w:pPr/w:pStyle"), f"w:pPr/{path}")
-        )
-        return next((value for setting in settings if (value := setting.get(qn(attribute))) is not None), None)
-
-    def is_inset(self, paragraph: Element) -> bool:
-        indents = (self.get(paragraph, "w:ind", side) or "" for side in ("w:left", "w:right"))
-        return all(indent.isdecimal() and int(indent) >= _QUOTE_INDENT for indent in indents)
-
-    def number(self, paragraph: Element) -> str:
-        list_id, depth = self.get(paragraph, "w:numPr/w:numId"), int(self.get(paragraph, "w:numPr/w:ilvl") or 0)
-        design_id = self._design(list_id)
-        levels = _by_id(self.designs.get(design_id), "w:lvl", "w:ilvl")
-        levels |= _by_id(self.lists.get(list_id), "w:lvlOverride/w:lvl", "w:ilvl")
-        if (level := levels.get(str(depth))) is None:
-            return ""
-        if _value(level, "w:numFmt") == "bullet":
-            return "• "
-        counts = self.counts[design_id] = {d: n for d, n in self.counts.get(design_id, {}).items() if d <= depth}
-        restart = _value(_by_id(self.lists[list_id], "w:lvlOverride", "w:ilvl").get(str(depth)), "w:startOverride")
-        if restart and (list_id, depth) not in self.begun:
-            counts[depth] = int(restart)
-        else:
-            counts[depth] = counts[depth] + 1 if depth in counts else int(_value(level, "w:start") or 1)
-        self.begun.add((list_id, depth))
-
-        def written(match: re.Match[str]) -> str:
-            style = _value(levels.get(str(int(match[1]) - 1)), "w:numFmt") or ""
-            return list_number(counts.get(int(match[1]) - 1, 1), _LIST_STYLES.get(style, "1"))
-
-        return re.sub(r"%(\d)", written, _value(level, "w:lvlText") or "") + " "
-
-
-def _shown(paragraph: Element, formats: _Formats) -> Iterator[Element]:
+def _shown(paragraph: Element, styles: Styles, flow: Flow) -> Iterator[Shown]:
     walk = etree.iterwalk(paragraph, events=("start",))
+    is_raised = False
     for _, element in walk:
-        if element.tag in _UNSEEN or (element.tag == _RUN and formats.is_hidden(element.find("w:rPr", _W), paragraph)):
+        if element.tag in _UNSEEN:
             walk.skip_subtree()
+        elif element.tag != _RUN:
+            yield element, is_raised
         else:
-            yield element
+            settings = styles.of_run(element.find("w:rPr", NAMESPACES), paragraph)
+            is_raised = _setting(settings, "w:vertAlign") == "superscript"
+            if _is_blacked_out(settings):
+                flow.hide("".join(element.itertext()))
+                walk.skip_subtree()
+            elif any(is_on(settings.get(name)) for name in (_VANISH, *_STRIKES)):
+                walk.skip_subtree()
+
+
+def _words(element: Element) -> str:
+    """Return what an element shows. A list or a tick box of a form stores only its state."""
+    if element.tag == _TEXT:
+        return element.text or ""
+    if element.tag == _FIELD and (choices := element.findall("w:ddList/w:listEntry", NAMESPACES)):
+        chosen = value_of(element, "w:ddList/w:result") or value_of(element, "w:ddList/w:default") or 0
+        return choices[min(int(chosen), len(choices) - 1)].get(tag("w:val"), "")
+    if element.tag == _FIELD and (box := element.find("w:checkBox", NAMESPACES)) is not None:
+        state = box.findall("w:checked", NAMESPACES) or box.findall("w:default", NAMESPACES)
+        return "☒" if state and is_on(state[0]) else "☐"
+    return _SIGNS.get(element.tag, "")
 
 
 def _is_gone(paragraph: Element) -> bool:
     """In a deleted row of a table, or in the second copy of a text box that is kept for old versions of Word."""
-    rows = paragraph.iterancestors(qn("w:tr"))
-    return next(paragraph.iterancestors(_FALLBACK), None) is not None or any(
-        r.find("w:trPr/w:del", _W) is not None for r in rows
-    )
+    is_copy = next(paragraph.iterancestors(_FALLBACK), None) is not None
+    return is_copy or any(row.find("w:trPr/w:del", NAMESPACES) is not None for row in paragraph.iterancestors("{*}tr"))
 
 
-def _write(body: Element, parts: dict[str, Element]) -> Content:
-    flow, formats = Flow(), _Formats(parts.get("styles"), parts.get("numbering"))
-    notes = {
-        qn(f"w:{kind}Reference"): _by_id(parts.get(f"{kind}s"), f"w:{kind}", "w:id") for kind in ("footnote", "endnote")
-    }
-    text_tag, breaks = qn("w:t"), (qn("w:br"), qn("w:cr"))
-    elements: list[Element] = []
-    paragraphs = [paragraph for paragraph in body.iter(qn("w:p")) if not _is_gone(paragraph)]
-    for paragraph in paragraphs:
-        elements += _shown(paragraph, formats)
-        # A paragraph whose mark is deleted or hidden runs on into the next, and has no number of its own.
-        mark = paragraph.find("w:pPr/w:rPr", _W)
-        joined = formats.is_hidden(mark, paragraph) or (mark is not None and any(part.tag in _UNSEEN for part in mark))
-        if joined and (paragraph is not paragraphs[-1] or not any(element.tag == text_tag for element in elements)):
-            continue
+def _runs_on(paragraph: Element, styles: Styles) -> bool:
+    """A paragraph whose mark is deleted or hidden runs on into the next, and has no number of its own."""
+    settings = styles.of_run(paragraph.find("w:pPr/w:rPr", NAMESPACES), paragraph)
+    return is_on(settings.get(_VANISH)) or bool(settings.keys() & _UNSEEN)
+
+
+class _Writer:
+    def __init__(self, parts: dict[str, Element]) -> None:
+        self.flow = Flow()
+        self.styles = Styles(parts.get("styles"))
+        self.numbering = Numbering(parts.get("numbering"), self.styles)
+        self.notes = {kind: by_id(parts.get(f"{kind}s"), f"w:{kind}", "w:id") for kind in _NOTES.values()}
+
+    def _note(self, reference: Element) -> None:
+        if (note := self.notes[_NOTES[reference.tag]].pop(reference.get(tag("w:id")), None)) is not None:
+            paragraphs = (_shown(paragraph, self.styles, self.flow) for paragraph in note.iter(tag("w:p")))
+            text = " ".join("".join(_words(element) for element, _ in shown) for shown in paragraphs).strip()
+            marker = str(len(self.flow.footnotes) + 1)
+            self.flow.footnotes.append({"marker": marker, "text": text, "page": None, "anchor": self.flow.length})
+
+    def _paragraph(self, paragraph: Element, shown: list[Shown]) -> None:
+        flow = self.flow
         start = flow.length
         flow.space("\n\n")
-        flow.write(formats.number(paragraph))
-        for element in elements:
-            if element.tag == text_tag or element.tag in _SIGNS:
-                flow.write(_SIGNS.get(element.tag) or element.text or "")
-            elif element.tag in breaks:
-                flow.space("\n")
-            elif element.tag in notes and (note := notes[element.tag].pop(element.get(qn("w:id")), None)) is not None:
-                lines = (
-                    "".join(e.text or "" for e in _shown(p, formats) if e.tag == text_tag) for p in note.iter(qn("w:p"))
-                )
-                marker = str(len(flow.footnotes) + 1)
-                flow.footnotes.append(
-                    {"marker": marker, "text": " ".join(lines).strip(), "page": None, "anchor": flow.length}
-                )
-        elements = []
-        if (styled := "Quote" in (_value(paragraph, "w:pPr/w:pStyle") or "")) or formats.is_inset(paragraph):
-            flow.quote_since(start, certain=styled)
-    return flow.content()
+        number = self.numbering.number(paragraph)
+        if any(_words(element).strip() for element, _ in shown) or paragraph.find(".//w:t", NAMESPACES) is None:
+            flow.write(number)  # not that of a paragraph that is all struck out
+        told = (one for one in shown if _words(one[0]) or one[0].tag in _BREAKS or one[0].tag in _NOTES)
+        for is_raised, run in groupby(told, lambda one: one[1] and one[0].tag == _TEXT):
+            elements = [element for element, _ in run]
+            if is_raised:
+                flow.write_raised("".join(map(_words, elements)))
+                continue
+            for element in elements:
+                if element.tag in _BREAKS:
+                    flow.space("\n")
+                elif element.tag in _NOTES:
+                    self._note(element)
+                else:
+                    flow.write(_words(element))
+        is_styled = "Quote" in (value_of(paragraph, "w:pPr/w:pStyle") or "")
+        if is_styled or self.styles.is_inset(paragraph):
+            flow.quote_since(start, certain=is_styled)
+
+    def content(self, body: Element) -> Content:
+        shown: list[Shown] = []
+        paragraphs = [paragraph for paragraph in body.iter(tag("w:p")) if not _is_gone(paragraph)]
+        for paragraph in paragraphs:
+            shown += _shown(paragraph, self.styles, self.flow)
+            is_last = paragraph is paragraphs[-1] and any(element.tag == _TEXT for element, _ in shown)
+            if is_last or not _runs_on(paragraph, self.styles):
+                self._paragraph(paragraph, shown)
+                shown = []
+        return self.flow.content()
+
+
+def _parsed(archive: zipfile.ZipFile, name: str) -> Element:
+    """A Strict file differs, for our purpose, only in its namespace."""
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    return etree.fromstring(archive.read(name).replace(_STRICT, MAIN.encode()), parser)
+
+
+def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """Return the names of the parts that `part` refers to, by their kinds. The package itself is ""."""
+    folder, name = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
+    links = _parsed(archive, listing) if listing in archive.namelist() else ()
+    targets = {link.get("Type", "").rpartition("/")[2]: link.get("Target", "") for link in links}
+    return {kind: posixpath.normpath(posixpath.join("/", folder, target))[1:] for kind, target in targets.items()}
+
+
+def _check_package(archive: zipfile.ZipFile) -> None:
+    if "[Content_Types].xml" not in archive.namelist():
+        raise InputError("unsupported", "it is an office file, but not a DOCX; save the text as DOCX")
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    if sum(sizes.values()) > MAX_UNPACKED or sum(n for name, n in sizes.items() if name.endswith(".xml")) > MAX_BYTES:
+        limits = f"{MAX_BYTES // 10**6} MB of XML or {MAX_UNPACKED // 10**6} MB in all"
+        raise InputError("too_large", f"it unpacks to over the limit of {limits}; save it as text")
 
 
 def read_word(data: bytes) -> Content:
+    """Read a DOCX, Strict or not, or a macro-enabled file or a template. No macro is run."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if "[Content_Types].xml" not in archive.namelist():
-                raise InputError("unsupported", "it is an office file, but not a DOCX; save the text as DOCX")
-            sizes = {member.filename: member.file_size for member in archive.infolist()}
-        if (
-            sum(sizes.values()) > MAX_UNPACKED
-            or sum(n for name, n in sizes.items() if name.endswith(".xml")) > MAX_BYTES
-        ):
-            raise InputError(
-                "too_large",
-                f"it unpacks to over the limit of {MAX_BYTES // 10**6} MB of XML or {MAX_UNPACKED // 10**6} MB in all; "
-                "save it as text",
-            )
-        document = docx.Document(io.BytesIO(data))
-        parts = {
-            kind: parse_xml(link.target_part.blob)
-            for link in document.part.rels.values()
-            if (kind := link.reltype.rpartition("/")[2]) in ("styles", "numbering", "footnotes", "endnotes")
-        }
-        return _write(document.element, parts)
+            _check_package(archive)
+            main = _related(archive, "")["officeDocument"]
+            document = _parsed(archive, main)
+            if document.tag != tag("w:document"):
+                kind = etree.QName(document).localname[:20]
+                raise InputError("unsupported", f"it is an Office {kind}, not a Word file; save the text as DOCX")
+            wanted = ("styles", "numbering", "footnotes", "endnotes")
+            parts = {kind: _parsed(archive, name) for kind, name in _related(archive, main).items() if kind in wanted}
+        return _Writer(parts).content(document)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError):
         raise InputError("cut_off", "the DOCX is cut off or damaged; download or copy it again") from None
-    except (OpcError, KeyError, ValueError, RuntimeError, etree.XMLSyntaxError):
+    except (KeyError, ValueError, RuntimeError, etree.XMLSyntaxError):
         raise InputError("damaged", "it is not a sound DOCX, or nests too deeply; save it again from Word") from None

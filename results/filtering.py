@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from gnnrr.results.types import Entity, Precedent, Result
 
+_QUOTED = re.compile(r" \(“.*?…”\)")  # the opening words of a passage that a warning names
+
 
 def blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """Return `text` with spaces in place of all that lies outside `spans`, so that offsets still hold."""
@@ -82,6 +84,7 @@ def keep_roles(result: Result, roles: Sequence[str]) -> Result:
         filtered["order"] = [span for span in result["order"] if span_around(span["start"], span["end"])]
     if "precedents" in result:
         filtered["precedents"] = list(filter(None, map(cited, result["precedents"])))
+    filtered["warnings"] = [{**one, "message": _QUOTED.sub("", one["message"])} for one in result["warnings"]]
     filtered.pop("answers", None)  # we cannot tell which sentences they give away
     filtered.pop("options", None)
     filtered["options"] = {"roles": roles}

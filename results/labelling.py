@@ -19,6 +19,8 @@ from gnnrr.results.findings import DIGITS, Findings, extra_heads, find
 from gnnrr.results.order import find_order
 from gnnrr.results.types import Problem, Result, ResultSentence, Segment
 from gnnrr.text.layout import Layout
+from gnnrr.text.legacy_fonts import legacy_passages
+from gnnrr.text.normalising import Span
 from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import Sentence
 from gnnrr.text.structure import Part, parts_of
@@ -37,6 +39,20 @@ def language_warnings(text: str) -> list[Problem]:
         return []
     message = "much of the text is not English, the only language the model knows; its roles are not to be trusted"
     return [{"code": "not_english", "message": message}]
+
+
+def _legacy_warnings(passages: Sequence[Span], rows: Sequence[ResultSentence], text: str) -> list[Problem]:
+    if not (passages and rows):
+        return []
+    places = []
+    for start, _ in passages[:5]:
+        row = rows[max(bisect_right(rows, start, key=lambda row: row["start"]) - 1, 0)]
+        place = f"¶ {row['paragraph']}" if row["paragraph"] else f"character {start}"
+        opening = " ".join(text[start : start + 20].split())
+        places.append(f"{place} (“{opening}…”)")
+    more = f" and {len(passages) - 5} more" if len(passages) > 5 else ""
+    message = f"{', '.join(places)}{more}: this seems to be in a legacy Indian font, such as Kruti Dev"
+    return [{"code": "not_english", "message": f"{message}; read it in the original, and do not trust its roles"}]
 
 
 def segments_of(sentences: Sequence[ResultSentence]) -> list[Segment]:
@@ -110,13 +126,15 @@ def label_prepared(
     default_rows: list[ResultSentence] = [
         {**row, "role": role} for row, role in zip(rows, found.default_roles, strict=True)
     ]
+    legacy = legacy_passages(text)
+    holding = [held for held in found.holding if not any(a < held["end"] and held["start"] < b for a, b in legacy)]
     parts = parts_of(text)
     end = heading_end(text, document.spans, found.default_roles)
     answers: Result = {"answers": found.answers} if found.answers else {}
     return {
         "case": describe_case(text, end, parts[0].end, reading.document.mentions or (), document.layout.furniture),
         "outcome": found.outcome,
-        "holding": found.holding,
+        "holding": holding,
         "order": find_order(text, default_rows, found.stating),
         "precedents": found.precedents,
         **answers,
@@ -125,5 +143,5 @@ def label_prepared(
         "segments": segments_of(rows),
         "entities": as_entities(found.entities, text),
         "page_starts": list(document.layout.page_starts) if document.layout.page_starts else None,
-        "warnings": language_warnings(text) + _part_warnings(parts),
+        "warnings": (language_warnings(text) or _legacy_warnings(legacy, rows, text)) + _part_warnings(parts),
     }

@@ -98,6 +98,7 @@ class Result(TypedDict, total=False):
     model: str
     software: str
     role_set: list[str]  # the model's, only if it is not ours
+    encoding: str  # only if the user named it
     meta: dict[str, Any]
     case: Case
     outcome: Outcome | None

@@ -41,6 +41,7 @@ class CallOptions(TypedDict, total=False):
     scores: bool
     text_column: str | None
     id_column: str | None
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,13 @@ class Labeller:
     def __call__(self, inputs: Iterable, **options: Unpack[CallOptions]) -> Iterator[Result]: ...
 
     def __call__(
-        self, inputs: object, *, scores: bool = False, text_column: str | None = None, id_column: str | None = None
+        self,
+        inputs: object,
+        *,
+        scores: bool = False,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        encoding: str | None = None,
     ) -> Result | list[Result] | Iterator[Result]:
         """Label judgments. One that cannot be read gives a result with an `error`; it does not raise.
 
@@ -106,7 +113,7 @@ class Labeller:
         `Path`, its `bytes` or an open file) gives one result. A list or tuple of those gives a list. Another
         iterable, or a folder, a corpus or an archive, gives an iterator that reads and labels as it is asked.
         """
-        options = InputOptions(text_column, id_column, self.ocr)
+        options = InputOptions(text_column, id_column, self.ocr, encoding=encoding)
         if not is_one_input(inputs):
             documents = documents_of(several_inputs(inputs), options)
             if isinstance(inputs, list | tuple):
@@ -148,6 +155,7 @@ class Labeller:
             return document.failure(error)
         warnings = content.warnings + labelled.pop("warnings")
         own_roles: Result = {} if tuple(self.roles) == ROLES else {"role_set": self.roles}
+        encoding: Result = {"encoding": content.encoding} if content.encoding else {}
         return {
             "format_version": RESULT_VERSION,
             "id": document.id,
@@ -156,6 +164,7 @@ class Labeller:
             "model": self.name,
             "software": software_stamp(),
             **own_roles,
+            **encoding,
             "meta": document.meta,
             **labelled,
             "footnotes": content.footnotes,

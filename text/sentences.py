@@ -15,8 +15,19 @@ _CONTEXT = 120
 _WRAPPED_LINE = 40
 
 _BREAK = re.compile(f"[{LINE_BREAK}{BLANK_LINE}]")
-# The last two are gaps of no width, after the judge's name in old reports: "BOSE J.--The main question".
-_GAP = re.compile(rf"[{LINE_BREAK}{BLANK_LINE}]|(?<=[.?!:;।\"')\]TRS-]) |(?:(?<=J\.-)|(?<=J\.--))(?=[A-Z][a-z])")
+# A gap may have no width: where a space was lost, and after a judge's name, as in "BOSE J.--The main question".
+_GAP = re.compile(
+    rf"[{LINE_BREAK}{BLANK_LINE}]|(?<=[.?!:;।\"')\]TRS-]) "
+    r"|(?:(?<=J\.-)|(?<=J\.--)|(?<=[\w)][.?])|(?<=[a-z][.?]\"))(?=[A-Z][a-z]|[AI] [a-z])"
+)
+_GLUED = re.compile(r"(?:^|[\s(])(?P<word>[A-Za-z'-]{2,}|[\d.,/-]*\d{2})\)?[.?]\"?$")
+# A clause that is referred to, and not one that begins: "sub-section (2)(a) of", "Rule 5 (i) to (iv)".
+_CLAUSE_CITED = re.compile(
+    r"\(\w{1,4}\),? (?:of|thereof|read with|(?:to|and|or|&) \(\w{1,4}\))(?!\w)|\(\w{1,4}\) ?\(\w"
+)
+_NUMBERED_PART = re.compile(
+    r"(?:\b(?:sections?|rules?|articles?|clauses?|para\w*|order)\s?[\w.-]{0,6}|\(\w{1,4}\))$", re.I
+)
 _STOP = re.compile(r"(?P<word>[^\s(\[\"]*?) ?(?P<mark>[.?!।]+)(?P<closers>(?: ?\"|[')\]]){0,4})(?:\[\d{1,3}\])?$")
 _COLON = re.compile(r"(?:: ?-{0,3}|(?:under|follows|below|thus) ?-+)$")
 _ITEM = r"(?:\d{1,3}(?:(?:\.\d{1,2}){0,3}|-?[A-Z]{1,3})|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})"
@@ -106,8 +117,37 @@ def _ends_at_line(before: str, line: str, gap: str, after: str, next_line: str) 
     return whole_line and len(line) < _WRAPPED_LINE and len(next_line) > 1.5 * len(line) and after[0].isupper()
 
 
+def continues_reference(before: str, after: str) -> bool:
+    """Whether what looks like an item's marker is the rest of a provision's number."""
+    return bool(_CLAUSE_CITED.match(after) and _NUMBERED_PART.search(before[-25:]) and not before.endswith("."))
+
+
+def _is_listed_in_sentence(before: str, after: str) -> bool:
+    """Whether a list begins inside a line, as in "on two grounds: (i) that"."""
+    return before.endswith((":", ",", "-")) and bool(re.match(r"\((?:i|a|1)\) [a-z]", after))
+
+
+def _has_lost_space(before: str, after: str) -> bool:
+    """Whether a stop with no space after it ends a sentence, and not an abbreviation or a part of an address."""
+    if before.endswith(("J.-", "J.--")):
+        return True
+    glued = _GLUED.search(before[-30:])
+    if not glued or glued["word"].lower() in LEADING or _ONLY_MARKERS.fullmatch(before):
+        return False
+    if re.match(r"\w+(?:@|\.[a-z])", after) or glued["word"] == "www":
+        return False
+    word = glued["word"]
+    is_whole_word = word.islower() and len(word) > 3 and word not in AMBIGUOUS and before.count(" ") > 2
+    is_item = word.isdigit() and len(word) < 4 and not re.search(r"[a-z] \d+\.$", before)
+    return not is_item and (is_whole_word or _opens_sentence(after))
+
+
 def _ends_sentence(before: str, gap: str, after: str) -> bool:
     """`before` is the end of the sentence so far, and `after` the text that follows the gap."""
+    if not gap:
+        return _has_lost_space(before, after)
+    if continues_reference(before, after) or (gap == " " and _is_listed_in_sentence(before, after)):
+        return False
     if _ONLY_MARKERS.fullmatch(before) or before == '"' or (gap == " " and _DOTS.match(after)):
         return False
     line, next_line = _BREAK.split(before)[-1], _BREAK.split(after, 1)[0]
@@ -122,7 +162,7 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
     if gap == BLANK_LINE and before.endswith(",") and _LEADS_TO_QUOTATION.search(before) and not after[0].islower():
         return True
     if _COLON.search(before[-12:]):
-        if after[0] in "\"'" or _NEW_ITEM.match(after):
+        if after[0] in "\"'" or _NEW_ITEM.match(after) or (gap == BLANK_LINE and _BARE_PARAGRAPH.match(after)):
             return not _is_capitals(line) or gap == BLANK_LINE
         return gap != " " and before.count(" ") >= 2 and not _is_capitals(before) and not after[0].islower()
     if gap == " " and before.endswith(" . ."):
@@ -142,7 +182,7 @@ def split_sentences(text: str) -> list[Span]:
     for gap in _GAP.finditer(plain, start):
         end, resume = gap.span()
         before, after = plain[max(start, end - _CONTEXT) : end], plain[resume : resume + _CONTEXT]
-        if not gap[0] or _ends_sentence(before, gap[0], after):
+        if _ends_sentence(before, gap[0], after):
             cuts.append(end)
             start = resume
     spans = []

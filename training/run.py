@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -51,6 +52,7 @@ class RunOptions:
     build_file: Path | None = None
     validation_file: Path | None = None
     entity_file: Path | None = None
+    encoding: str | None = None
     init_from: str | None = None
     cache_dir: Path | None = None
     resume: bool = False
@@ -119,12 +121,13 @@ def _check_same_run(saved: Record, run: Record, path: Path) -> None:
 def _corpus(options: RunOptions, recipe: Recipe, parent: Checkpoint | None) -> tuple[Corpus, list[str]]:
     """The documents, and their label set."""
     path = options.train_file or download_build("train")
-    documents = read_labelled(path)
+    read = partial(read_labelled, encoding=options.encoding)
+    documents = read(path)
     roles = recipe.roles or (infer_roles(documents, parent.model.config.roles, path) if parent else list(ROLES))
     sources = {DEFAULT_CONVENTION: (path, [d for index, d in enumerate(documents) if index not in options.leave_out])}
     if options.build_file:
-        sources[BUILD_CONVENTION] = options.build_file, read_labelled(options.build_file)
-    validation = (options.validation_file, read_labelled(options.validation_file)) if options.validation_file else None
+        sources[BUILD_CONVENTION] = options.build_file, read(options.build_file)
+    validation = (options.validation_file, read(options.validation_file)) if options.validation_file else None
     corpus = gather(sources, validation, roles, recipe.training.held_out)
     if not corpus.held_out:
         logger.warning("no document is held out, so there is no early stop and no score: the last epoch is kept")
@@ -168,7 +171,7 @@ def train(options: RunOptions) -> Checkpoint | None:
     recipe = _recipe(options, state)
     parent = load_checkpoint(options.init_from) if options.init_from else None
     judgments, roles = _corpus(options, recipe, parent)
-    entity_texts = read_entity_texts(options.entity_file) if options.entity_file else []
+    entity_texts = read_entity_texts(options.entity_file, options.encoding) if options.entity_file else []
     accelerator = _accelerator(recipe)
     run = {
         "recipe": asdict(recipe),

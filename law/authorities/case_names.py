@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gnnrr.law.authorities.citations import CITATION
+from gnnrr.law.authorities.citations import Citation, find_citations
 from gnnrr.text.abbreviations import AMBIGUOUS, LEADING, OPENERS
 from gnnrr.text.normalising import BLANK_LINE, Span
 
@@ -19,7 +19,7 @@ _TOKEN = re.compile(r"[^\s,;:\[\]\"]+|[,;:\[\]\"]|\u2029")
 _INSIDE = frozenset(
     "of and & the for to through thr. tr. by alias @ de d' its his legal heirs wd/o , - others another ors ors. "
     "anr anr. etc. etc "
-    "dead deceased since lrs lrs. rep. represented s/o w/o d/o".split()
+    "dead deceased since lrs lrs. rep. represented s/o w/o d/o ex parte ex-parte p p.".split()
 )
 _MAY_END = frozenset("others another ors ors. anr anr. etc. etc lrs lrs.".split())
 _LEADS = OPENERS - _INSIDE - {"a", "i", "one", "no"} | frozenset(
@@ -163,7 +163,7 @@ def _end(text: str, begin: int, ceiling: int) -> int | None:
         if closes and opened is None:  # the whole name was in brackets
             return token.start() + word.index(")") if word[0] != ")" else end
         opened = None if closes else (end or begin) if word.count("(") > word.count(")") else opened
-        if word.lstrip("('")[:1].isupper() or word.lower() in _MAY_END or closes:
+        if word.lstrip("('&")[:1].isupper() or word.lower() in _MAY_END or closes:
             end = token.start() + len(word)
         if marked or word != token[0] or (_ends_sentence(word) and not _runs_on(text, token)):
             return end and end - (text[end - 1] == "." and _ends_sentence(word))
@@ -176,7 +176,7 @@ def _end(text: str, begin: int, ceiling: int) -> int | None:
 class NamedCase:
     start: int
     end: int  # of the name
-    citations: list[Span]
+    citations: list[Citation]
 
 
 _BEFORE_CITATION = re.compile(
@@ -184,8 +184,16 @@ _BEFORE_CITATION = re.compile(
     r"|[)\]](?=\s?[,:;=(\[])){0,16}",
     re.IGNORECASE,
 )
+# The page or the paragraph that is meant: ", 558", "at p. 558", "(para 12)".
+_PIN = re.compile(r"[\s,]{1,2}\(?(?:at )?(?:(?:pp?|pages?|paras?)\.? ?)?\d{1,5}(?:(?:-|, | and | to )\d{1,5}){0,3}\)?")
 _BEFORE_NAME = re.compile(r"[\s,:)\]-]{0,3}(?:[(\[]|(?:titled(?: as)?|in(?: the (?:case|matter) of)?)\s)?[\s\"']{0,2}")
 _JOINT = re.compile(r"(?:[,;](?:\sand)?|\sand|\s&)\s(?=[A-Z])(?!(?i:ors|anr|others|another|ltd|inc|sons|co)\b)")
+
+
+def follows(text: str, end: int, start: int, after_citation: bool) -> bool:
+    """Whether a citation at `start` belongs with the name or the citation that stops at `end`."""
+    pin = _PIN.match(text, end, start) if after_citation else None
+    return bool(_BEFORE_CITATION.fullmatch(text, pin.end() if pin else end, start))
 
 
 def _shared_stretch(text: str, first: re.Match[str], second: re.Match[str], hints: set[int]) -> re.Match[str] | None:
@@ -205,7 +213,7 @@ def _shared_stretch(text: str, first: re.Match[str], second: re.Match[str], hint
 
 def named_cases(text: str, tagged: Sequence[Span] = ()) -> Iterator[NamedCase]:
     """Each "A v. B" of a normalised text, with the citations beside it. A tagger's spans settle doubtful ends."""
-    marks, cited = list(VERSUS.finditer(text)), [match.span() for match in CITATION.finditer(text.replace("\n", " "))]
+    marks, cited = list(VERSUS.finditer(text)), find_citations(text)
     hinted_starts, hinted_ends = {start for start, _ in tagged}, {end for _, end in tagged}
     floor, taken = 0, 0  # the end of the last case, and how many citations lie before it
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
@@ -232,8 +240,9 @@ def named_cases(text: str, tagged: Sequence[Span] = ()) -> Iterator[NamedCase]:
             else start
         )
         end = next((p for p in range(mark.end() + 3, end) if p in hinted_ends and text[p] == ","), end)
-        citations, floor = [], end
-        while taken < len(cited) and _BEFORE_CITATION.fullmatch(text, floor, cited[taken][0]):
+        citations: list[Citation] = []
+        floor = end
+        while taken < len(cited) and follows(text, floor, cited[taken].start, after_citation=bool(citations)):
             citations.append(cited[taken])
             floor, taken = cited[taken][1], taken + 1
         if leading and not citations and _BEFORE_NAME.fullmatch(text, leading[1], start):

@@ -3,12 +3,21 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gnnrr.law.authorities.acts import year_of
-from gnnrr.law.authorities.case_names import VERSUS, Party, named_cases, parties_of, party_words, same_parties, telling
-from gnnrr.law.authorities.citations import CITATION, citation_key
+from gnnrr.law.authorities.case_names import (
+    VERSUS,
+    Party,
+    follows,
+    named_cases,
+    parties_of,
+    party_words,
+    same_parties,
+    telling,
+)
+from gnnrr.law.authorities.citations import CITATION, WELL_KNOWN, citation_key, find_citations
 from gnnrr.law.mentions import Mention, without_overlaps
 from gnnrr.text.normalising import NormalText, Span
 
@@ -159,7 +168,7 @@ def _read_notes(notes: Sequence[tuple[int, str]], register: _Register, own: Sequ
         before = bisect_right(ends, anchor + 1, key=lambda item: item[0]) - 1
         marked = ends[before][1] if before >= 0 and anchor - ends[before][0] <= _MARK_REACH else None
         for found in named:
-            name, citations = _tidy(note[found.start : found.end]), [_tidy(note[a:b]) for a, b in found.citations]
+            name, citations = _tidy(note[found.start : found.end]), [_tidy(one.text) for one in found.citations]
             if not _is_own(name, bool(citations), note[: found.start], own):
                 register.add(name, citations, (anchor, anchor))
         if not named and (citations := [_tidy(match[0]) for match in CITATION.finditer(note)]):
@@ -167,6 +176,24 @@ def _read_notes(notes: Sequence[tuple[int, str]], register: _Register, own: Sequ
                 register.cite(marked, citations)
             elif known := register.by_citation.get(citation_key(citations[0])):
                 known.places.append((anchor, anchor))
+
+
+def _add_unnamed(text: str, register: _Register, heading_end: int, is_free: Callable[[int, int], bool]) -> None:
+    """Give each citation that is left over to the case just before it, or else list it by itself."""
+    citations = find_citations(text)
+    own = {citation_key(citation.text) for citation in citations if citation.start < heading_end}
+    ends = {end: case for case in register.cases for _, end in case.places}
+    for start, end, words in citations:
+        is_header = not text[start - 1 : start].strip("\n\u2029") and not text[end : end + 1].strip("\n\u2029")
+        is_new = citation_key(words) not in own and citation_key(words) not in register.by_citation
+        if is_new and is_free(start, end) and WELL_KNOWN.search(words) and not is_header:
+            near = (place for place in range(start, max(start - 40, 0), -1) if place in ends)
+            before = next(near, None)
+            if before is not None and follows(text, before, start, after_citation=True):
+                register.cite(ends[before], [_tidy(words)])
+                ends[end] = ends[before]
+            else:
+                ends[end] = register.add(_tidy(words), [_tidy(words)], (start, end))
 
 
 def find_cases(
@@ -180,9 +207,9 @@ def find_cases(
     spans = [m for m in tagged if m.type == "PRECEDENT" or (m.type == "CASE_NUMBER" and CITATION.match(flat, m.start))]
     taken: list[Span] = []
     for found in named_cases(normal.text, [(mention.start, mention.end) for mention in spans]):
-        name, citations = _tidy(flat[found.start : found.end]), [_tidy(flat[a:b]) for a, b in found.citations]
-        place = found.start, max([found.end, *(end for _, end in found.citations)])
-        taken.append((min([found.start, *(start for start, _ in found.citations)]), place[1]))
+        name, citations = _tidy(flat[found.start : found.end]), [_tidy(one.text) for one in found.citations]
+        place = found.start, max([found.end, *(one.end for one in found.citations)])
+        taken.append((min([found.start, *(one.start for one in found.citations)]), place[1]))
         in_title = found.start < heading_end or _DESIGNATION.search(normal.text, found.start, found.end + 20)
         if not (in_title and not citations) and not _is_own(
             name, bool(citations), flat[max(0, found.start - 250) : found.start], own
@@ -200,6 +227,7 @@ def find_cases(
             _without_versus(flat, mention, register)
     for span, case in short:
         case.places.append(span)
+    _add_unnamed(normal.text, register, heading_end, is_free)
 
     keys: set[str] = set()
     for number, case in enumerate(cases := sorted(register.cases, key=lambda case: min(case.places))):

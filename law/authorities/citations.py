@@ -1,6 +1,8 @@
 """Citations of law reports, Indian and foreign, and one key for each however it is spaced and bracketed."""
 
 import re
+from bisect import bisect_right
+from typing import NamedTuple
 
 _YEAR = r"(?:18|19|20)\d\d"
 _IN_BRACKETS = rf"(?:\( ?{_YEAR} ?\)|\[ ?{_YEAR} ?\]|{_YEAR})"
@@ -23,7 +25,40 @@ CITATION = re.compile(
     rf"(?:{_VOLUME}[ -]?)?{_SUPPLEMENT}?{_REPORT}-?{_PAGE}"
     rf"|\d{{1,3}} (?:I\.?T\.?R|S\.?T\.?C|E\.?L\.?T|I\.?T\.?D|I\.?A|U\.?S)\.?{_PAGE})"
 )
+# A report's own page, marked in running text: "*413", or a number on a line of its own.
+_PAGE_MARK = re.compile(
+    r"\s(?:\[?\*\d{1,4}\]?|\[(?i:page|pg?\.?) ?\d{1,4}\])(?=\s)"
+    r"|[\n\u2029](?:(?i:page) \d{1,4}(?: of \d{1,4})?|- ?\d{1,4} ?-)(?=[\n\u2029])"
+    r"|[\n\u2029]\d{1,4}(?=[\n\u2029](?:\(?\d++(?![.)] [A-Z][a-z])|[A-Z]\.?[A-Z]))"
+)
+# Reports that are known by sight, so that a citation of one is a case even with no name beside it.
+WELL_KNOWN = re.compile(
+    r"\b(?:S\.?C\.?[CR]|A\.?I\.?R|INSC|I\.?L\.?R|I\.?T\.?R|[A-Z][A-Za-z]{0,3}\.? ?L\.?[JRT])\b|\d:[A-Z]"
+)
 _FULL_NAMES = {"supremecourtcases": "scc", "supremecourtreports": "scr", "supremecourt": "sc", "suppl": "supp"}
+
+
+class Citation(NamedTuple):
+    start: int
+    end: int
+    text: str  # without any page mark that broke it
+
+
+def find_citations(text: str) -> list[Citation]:
+    """Find those of a normalised text, across line breaks and page marks."""
+    pieces, resumes, dropped, position = [], [0], [0], 0
+    for mark in _PAGE_MARK.finditer(text):
+        if mark.start() >= position:
+            pieces.append(text[position : mark.start()] + " ")
+            position = mark.end() + 1
+            dropped.append(dropped[-1] + len(mark[0]))
+            resumes.append(position - dropped[-1])
+    joined = "".join([*pieces, text[position:]]).replace("\n", " ")
+
+    def original(offset: int) -> int:
+        return offset + dropped[bisect_right(resumes, offset) - 1]
+
+    return [Citation(original(one.start()), original(one.end() - 1) + 1, one[0]) for one in CITATION.finditer(joined)]
 
 
 def citation_key(citation: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gnnrr.law.heading.court import find_court, find_judges, find_number
-from gnnrr.law.heading.date import find_date
+from gnnrr.law.heading.date import find_date, last_order_date
 from gnnrr.law.heading.fields import Case
 from gnnrr.law.heading.lines import cleaned
 from gnnrr.law.heading.title import find_title
@@ -62,10 +62,11 @@ def describe_case(text: str, end: int, last: int, mentions: Sequence[Mention], f
     opening = re.match(r"\W*(?:\d{1,2}\W{1,2})?\d\d?[./-]\d\d?[./-]\d{4}", text[end : end + 30])
     leave = _SPECIAL_LEAVE.search(_lines(text[:end]))
     citation = _NEUTRAL.search(f"{head}\n{margins}")
+    date = find_date(f"{head}\n{opening[0] if opening else ''}", tail) or find_date(margins, "")
     return {
         "title": find_title(head, tagged) or find_title(margins, (None, None)),
         "court": find_court(head) or find_court(margins),
-        "date": find_date(f"{head}\n{opening[0] if opening else ''}", tail) or find_date(margins, ""),
+        "date": last_order_date(_lines(text[:last]), date),
         "citation": citation and citation[0],
         "number": find_number(head) or find_number(margins) or (leave and " ".join(leave[1].split())),
         "judges": find_judges(head, tail),

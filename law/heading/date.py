@@ -12,7 +12,8 @@ _LABELS = [
     for words in (
         r"(?:date\sof\s(?:the )?(?:judge?ment|decision|order|pronouncement)|(?:delivered|pronounced|decided"
         r"|judge?ment)\son"
-        r"|dated this|this the|d/d|(?:order|judgment|decision) date|(?:mon|tues|wednes|thurs|fri|satur)day)",
+        r"|dated this|this the|d/d|(?:order|judgment|decision) date|(?:mon|tues|wednes|thurs|fri|satur)day"
+        r"|(?:^|\n)on the)",
         r"(?:^|\n)(?:\W{0,2}|[A-Z][a-z]+,? |New Delhi,? )(?:dated?|dt)",
         r"(?:^|\n)(?:\W{0,2}|\d{1,2}[./ ]{1,2})",
     )
@@ -22,6 +23,9 @@ _OF_SOMETHING_ELSE = re.compile(
     r"[\w ]{0,12}\W{0,8}(?:on|date)?\W{0,6}$",
     re.IGNORECASE,
 )
+# What opens each order of an order sheet: its date, perhaps after a serial number or a label.
+_ENTRY = re.compile(r"(?:^|\n)(?:\d{1,3}[./) ] ?)?(?i:(?:date of order|order dated?|dated?)\W{1,4})?$")
+_AFTER_AN_ORDER = re.compile(r"(?:\b(?:J|JJ|CJ|CJI|JUDGE|MEMBER|PRESIDENT|Sd/-|ORDER|O R D E R)\b\W*)(?:\n.{0,25})?$")
 _SIGNED = re.compile(r"(?:\n\W?|(?i:dated?|dt|delhi|judge|the|\bJ)\W{1,4}|\) )$")
 
 
@@ -42,3 +46,18 @@ def find_date(head: str, tail: str) -> str | None:
     signed = [date for before, date, after in below if _SIGNED.search(before) and not re.match(r"\s\d\d:\d\d", after)]
     dates = [*labelled[0], *([parse_date(site["date"])] if site else []), *signed[::-1], *labelled[1], *labelled[2]]
     return dates[0] if dates else None
+
+
+def last_order_date(text: str, first: str | None) -> str | None:
+    """Return the date of an order sheet's last order, or `first`, that of the heading, for any other judgment."""
+    entries: list[str] = []
+    for match in DATE.finditer(text):
+        before = text[max(0, match.start() - 80) : match.start()]
+        if (entry := _ENTRY.search(before)) and (date := parse_date(match[0])):
+            opens_order = not entries or _AFTER_AN_ORDER.search(before[: entry.start()])
+            is_followed = re.match(
+                r"\W*(?:\n.{0,60}){0,8}\n?.{0,60}[a-z]{2} [a-z]{2}", text[match.end() : match.end() + 600]
+            )
+            entries += [date] if opens_order and is_followed else []
+    is_sheet = len(set(entries)) > 1 and entries == sorted(entries) and first in (None, *entries)
+    return entries[-1] if is_sheet else first

@@ -21,7 +21,9 @@ _SELF_EVIDENT = re.compile(
     r"\bpage (?:no\.? ?)?\d+ of \d+\W*$|^page \d+ of \d+|^.{0,30}https?://\S+(?: \d+(?:/\d+)?)?$|^:::.*:::$", re.I
 )
 _STAMP = re.compile(
-    r"signature (?:not verified|valid|invalid)\W*$|validity unknown\W*$|digitally signed(?: by\b|\W*$)", re.I
+    r"signature (?:not verified|valid|invalid)\W*$|validity unknown\W*$|digitally signed(?: by\b|\W*$)"
+    r"|this is an? (?:digitally|electronically) signed \w+\W*$",
+    re.I,
 )
 _STAMP_FIELD = re.compile(
     r"(?:sign(?:ing|ed) (?:date|time|by)|reason|location|dn) ?:|date ?: ?\d{4}\.\d\d|\d\d:\d\d:\d\d\b", re.I

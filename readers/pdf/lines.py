@@ -165,7 +165,9 @@ class PageText:
     def _may_have_gutter(self, built: Sequence[tuple[Line, list[int]]]) -> bool:
         """Measuring every space is slow, so first try only the middles of long lines."""
         gaps = (gap for line, indices in built if len(indices) > 50 for gap in self._gaps(line, indices, (0.42, 0.58)))
-        return max(Counter(round(gap.right) for gap in gaps).values(), default=0) > 1
+        ends = [round(gap.right) for gap in gaps]
+        starts = Counter(ends + [round(line.left) for line, _ in built])
+        return any(starts[end] > 1 for end in ends)
 
     def _blanked(self, line: Line, indices: list[int]) -> str:
         return "".join(" " if index in self.gone else letter for letter, index in zip(line.text, indices, strict=True))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from gnnrr.readers.completeness import missing_pages
 from gnnrr.readers.cores import usable_cores
-from gnnrr.readers.document import Content
+from gnnrr.readers.document import Content, hidden_text
 from gnnrr.readers.errors import OCR_ADVICE, InputError, check_length, first_line
 from gnnrr.readers.pdf.body import measure_body
 from gnnrr.readers.pdf.footnotes import take_footnotes
@@ -142,8 +142,7 @@ def _content(pages: list[Page]) -> Content:
     body = measure_body([line for page in pages for line in page.lines])
     warnings: list[Problem] = [missing.warning] if missing else []
     if masked := [number for number, page in enumerate(pages, 1) if page.has_hidden]:
-        message = f"words that are covered or cannot be seen were left out of {_naming(masked, len(pages))}"
-        warnings.append({"code": "hidden_text", "message": f"{message}; the file itself still holds them"})
+        warnings.append(hidden_text(_naming(masked, len(pages))))
     if lost := [number for number, page in enumerate(pages, 1) if _is_unreadable(page)]:
         message = f"no text could be read from {_naming(lost, len(pages))}; {OCR_ADVICE}"
         warnings.append({"code": "unreadable_pages", "message": message})

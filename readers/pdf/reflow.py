@@ -9,7 +9,7 @@ from gnnrr.law.authorities.citations import CITATION
 from gnnrr.readers.pdf.body import Body
 from gnnrr.readers.pdf.page import Line
 from gnnrr.text.abbreviations import LEADING
-from gnnrr.text.sentences import TITLE_LINE
+from gnnrr.text.sentences import TITLE_LINE, continues_reference
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]{1,40})[-\u00ad]$")
@@ -29,6 +29,10 @@ _ENDING = re.compile(
 _NUMBERED = frozenset("section sections rule article clause paragraph para page".split())
 _VERSUS = frozenset(["versus", "vs.", "vs", "v."])
 _NEIGHBOURS = 3
+
+
+def _is_prose(line: Line) -> bool:
+    return sum(word.islower() for word in line.text.split()) >= 4
 
 
 def _is_in_citation(upper: str, lower: str) -> bool:
@@ -99,11 +103,16 @@ class Reflow:
         item, indent = bool(_ITEM.match(lower.text) or bare), (lower.left - upper.left) / upper.size
         gap = upper.baseline - lower.baseline if upper.page == lower.page and not lower.resumes else 0
         pitch = self.pitch.get(upper.size, 1.5 * upper.size)
+        is_even = index and gap > pitch and abs(lines[index - 1].baseline - upper.baseline - gap) < 1
+        if is_even and not (ended or item) and lower.text[0].isalnum() and _is_prose(upper):
+            pitch = max(pitch, gap)  # the court's own lines may be further apart than the many that it quotes
         spaced = gap > 1.2 * pitch
         mid_number = bool(re.fullmatch(r"\d-\d", upper.text[-2:] + lower.text[0])) and not item
         if lower.text.lower() in _VERSUS:
             return "\n"
-        if item and _is_in_citation(upper.text, lower.text):
+        if not ended and lower.text.startswith("v. ") and upper.text[-1].isalpha() and not _ITEM.match(upper.text):
+            return " "  # of a case's name, and no fifth item
+        if item and (_is_in_citation(upper.text, lower.text) or continues_reference(upper.text, lower.text)):
             return " "
         if (lower.text[0].islower() and not item and not (ended and spaced)) or word in _NUMBERED or mid_number:
             return " "

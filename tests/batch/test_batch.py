@@ -83,7 +83,9 @@ def test_a_folder_gets_a_file_for_each_judgment_and_an_index(label_cli, tmp_path
         file.casefold(): text.decode() for file, text in tree(tmp_path / "out").items() if not file.startswith(".")
     }
     listing = files.pop(index)
-    assert sorted(n for text in files.values() for n in range(7) if f"Judgment {n} is" in text) == list(range(7))
+    shown = sorted(n for text in files.values() for n in range(7) if f"Judgment {n} is" in text)
+    assert len(files) >= 7 and len(set(shown)) == len(shown)
+    assert name == "brief" or shown == list(range(7))  # a brief shows only some roles
     assert all(file in unquote(listing).casefold() for file in files)
     assert "its text is empty" in listing
     assert name == "jsonl" or "<script>[a]" not in listing

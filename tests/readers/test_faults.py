@@ -26,7 +26,6 @@ def test_the_whole_judgment_and_nothing_else(name):
     [
         ("after.html", "Page one. Heard.\n\nPage two. The appeal is allowed."),
         ("pre.html", "1. He was charged under\nSection 302\n\n2. Heard counsel\n\nORDER\n\n3. Dismissed."),
-        ("onebyte.txt", "The appellant’s plea fails – ₹5,000 costs. Rs.\xa0500."),
         ("tracked.docx", "2. The trial court convicted him.\n\n3. The appeal is allowed."),
         ("hidden.docx", "The appeal is allowed."),
         ("override.docx", "1. First.\n\n2. Second."),
@@ -50,7 +49,7 @@ def test_corpora(label):
     assert "lines 2 to 5" in next(label(FILES / "stray.csv"))["error"]["message"]
     first, second, torn = label(FILES / "torn.jsonl")
     assert "“Section 302” fails — ₹5,000" in first["text"] == second["text"]
-    assert torn["error"]["code"] == "bad_json"
+    assert torn["error"]["code"] == "bad_encoding"
 
 
 def paragraphs(result):
@@ -98,8 +97,8 @@ def test_numbered_parties_and_the_reporters_questions_are_no_paragraphs(label, n
 
 
 @pytest.mark.parametrize("number", [13, 14])
-def test_a_quotation_without_marks(label, number):
-    assert [row["quoted"] for row in label(layout(number))["sentences"]] == [False, False, True, True, False]
+def test_a_quotation_without_marks(bundled, number):
+    assert [row["quoted"] for row in bundled(layout(number))["sentences"]] == [False, False, True, True, False]
 
 
 @pytest.mark.parametrize("number", [15, 21])

@@ -24,7 +24,6 @@ ENCODINGS = {
     "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 big-endian": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "windows-1252": lambda text: text.encode("cp1252"),
 }
 
 

@@ -42,7 +42,7 @@ def test_a_card_too_old_for_cudnn_gives_way_to_the_cpu(old_card, caplog):
 def test_training_does_not_take_a_macs_gpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
-    assert run._accelerator(Recipe(), idle_heads=False).device.type == "cpu"
+    assert run._accelerator(Recipe()).device.type == "cpu"
 
 
 def test_autocast_is_off_in_the_lstms_on_whatever_device(monkeypatch):

@@ -54,17 +54,12 @@ def test_corrections_with_a_new_label_set_reach_every_format(cli, label_cli, tra
         (cases / f"{number}.txt").write_text(f"Case “{number}” is here.\n\n" + "\n\n".join(SENTENCES[number % 2]))
     label_cli(cases, "-o", corrected)
     correct(corrected)
-    assert [d.text[s.start : s.end] for d in read_labelled(corrected) if d.id == "1.txt" for s in d.sentences][
-        1:
-    ] == SENTENCES[1]
+    encoding = "cp1252" if name == "a.csv" else "utf-8"
+    assert next(d.strings for d in read_labelled(corrected, encoding=encoding) if d.id == "1.txt")[1:] == SENTENCES[1]
 
     (tmp_path / "r.toml").write_text('extends = "finetune"\n[training]\nlearning_rate = 0.02\nheld_out = 0\n')
-    assert (
-        train(
-            "--init-from", model_dir, "--recipe", tmp_path / "r.toml", "--train-file", corrected, "--output-dir", tuned
-        ).status
-        == 0
-    )
+    options = ["--train-file", corrected, "--encoding", encoding, "--output-dir", tuned]
+    assert train("--init-from", model_dir, "--recipe", tmp_path / "r.toml", *options).status == 0
     printed = {
         name: cli("label", cases / "1.txt", "--model", tuned, "--format", name).out
         for name in WRITERS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gnnrr.readers.decoding import opened
+from gnnrr.readers.decoding import checked_encoding, opened
 from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.tables import json_lines, text_stream
@@ -35,11 +35,11 @@ def _entity_text(row: object, number: int) -> EntityText:
     return EntityText(str(row.get("id", number)), row["text"], sorted(entities))
 
 
-def read_entity_texts(path: Path) -> list[EntityText]:
+def read_entity_texts(path: Path, encoding: str | None = None) -> list[EntityText]:
     texts, place = [], ""
     try:
         with opened(path) as stream:
-            for number, row in json_lines(text_stream(stream)[1]):
+            for number, row in json_lines(text_stream(stream, encoding and checked_encoding(encoding))[1]):
                 place = f"line {number}: "
                 if not (isinstance(row, dict) and "error" in row):
                     texts.append(_entity_text(row, number))
@@ -82,13 +82,13 @@ def is_held_out(source: EntityText, share: float) -> bool:
     return int(sha256_of(" ".join(source.text.split()))[:8], 16) < share * 16**8
 
 
-def is_entity_file(path: Path) -> bool:
+def is_entity_file(path: Path, encoding: str | None = None) -> bool:
     """Whether its first row has entities and no sentences. A pipe is not looked into, which would drain it."""
     if not path.is_file():
         return False
     try:
         with opened(path) as stream:
-            _, row = next(json_lines(text_stream(stream)[1]), (0, None))
+            _, row = next(json_lines(text_stream(stream, encoding and checked_encoding(encoding))[1]), (0, None))
     except InputError:
         return False
     return isinstance(row, dict) and "entities" in row and "sentences" not in row

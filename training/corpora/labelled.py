@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnrr.law.roles import DEFAULT_CONVENTION
-from gnnrr.readers.decoding import decode_text, opened, parse_json
+from gnnrr.readers.decoding import checked_encoding, decode_text, opened, parse_json
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.label_studio import is_task, task_sentences
 from gnnrr.readers.tables import Row
@@ -56,18 +56,21 @@ class LabelledDocument:
         return f"document {self.id}, sentence {index + 1}" + ("" if name is None else f" ({name})")
 
 
-def read_labelled(path: Path, predicted: bool = False) -> list[LabelledDocument]:
+def read_labelled(path: Path, predicted: bool = False, encoding: str | None = None) -> list[LabelledDocument]:
     """Read Label Studio JSON, JSONL of `{id, sentences, labels}`, or our own JSONL or CSV.
 
     With `predicted`, a Label Studio task's predictions count before its annotations. Documents and spans that
     have no role are left out, and named in the log.
     """
+    encoding = encoding and checked_encoding(encoding)
     try:
         with opened(path) as stream:
             if path.suffix.lower() in (".csv", ".tsv"):
-                documents = [LabelledDocument(name, *place_sentences(rows)) for name, rows in read_sheet(stream)]
+                sheets = read_sheet(stream, encoding)
+                documents = [LabelledDocument(name, *place_sentences(rows)) for name, rows in sheets]
             else:
-                documents = list(_from_json(decode_text(stream.read()), path.suffix.lower() != ".json", predicted))
+                text = decode_text(stream.read(), encoding)
+                documents = list(_from_json(text, path.suffix.lower() != ".json", predicted))
     except InputError as error:
         raise UserError(f"{path}: {error}") from None
 

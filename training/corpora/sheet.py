@@ -35,11 +35,12 @@ def _sentences(rows: list[_Row]) -> Iterator[dict[str, str]]:
         yield {"id": f"row {number}", "text": text, "role": role}
 
 
-def read_sheet(stream: BinaryIO) -> list[tuple[str, list[dict[str, str]]]]:
+def read_sheet(stream: BinaryIO, encoding: str | None = None) -> list[tuple[str, list[dict[str, str]]]]:
     """Each judgment's id, and its sentences in their order. Only `text` and `role` must be among the columns."""
     judgments: dict[tuple[str, str, str], list[_Row]] = defaultdict(list)
     key, place = ("1", "", ""), 0.0
-    for number, row in csv_rows(stream, _is_header, "columns `text` and `role`; keep those that gnnrr wrote"):
+    wanted = "columns `text` and `role`; keep those that gnnrr wrote"
+    for number, row in csv_rows(stream, _is_header, wanted, encoding):
         if isinstance(row, InputError):
             raise InputError(row.code, f"row {number}: {row}")
         cells = {column_key(name): from_spreadsheet(cell) for name, cell in row.items()}

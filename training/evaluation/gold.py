@@ -64,9 +64,9 @@ def _words(document: LabelledDocument) -> list[list[str]]:
     return [document.text[sentence.start : sentence.end].split() for sentence in document.sentences]
 
 
-def _aligned(gold: Sequence[LabelledDocument], path: Path) -> Iterator[str]:
+def _aligned(gold: Sequence[LabelledDocument], path: Path, encoding: str | None) -> Iterator[str]:
     """Documents are matched by id, or else by their text; those alike in both, in their order."""
-    predictions = read_labelled(path, predicted=True)
+    predictions = read_labelled(path, predicted=True, encoding=encoding)
     by_id: dict[str, deque[LabelledDocument]] = defaultdict(deque)
     for document in predictions:
         by_id[document.id].append(document)
@@ -86,8 +86,8 @@ def _aligned(gold: Sequence[LabelledDocument], path: Path) -> Iterator[str]:
             raise UserError(f"{path}: document {document.id} has another text and {counts}")
 
 
-def score_predictions(gold: Sequence[LabelledDocument], path: Path) -> Scores:
-    return _scores(gold, list(_aligned(gold, path)))
+def score_predictions(gold: Sequence[LabelledDocument], path: Path, encoding: str | None = None) -> Scores:
+    return _scores(gold, list(_aligned(gold, path, encoding)))
 
 
 def _label(labeller: "Labeller", content: Content, name: str, path: Path) -> Result:
@@ -107,9 +107,9 @@ def score_tagging(gold: Sequence[EntityText], path: Path, labeller: "Labeller") 
     return scores | {"documents": len(gold), "model": labeller.name}
 
 
-def score_tagged(gold: Sequence[EntityText], path: Path) -> Scores:
+def score_tagged(gold: Sequence[EntityText], path: Path, encoding: str | None = None) -> Scores:
     """Score a file of predicted entities. Texts are matched by their words, since the offsets must fit."""
-    found = {source.text: source.entities for source in read_entity_texts(path)}
+    found = {source.text: source.entities for source in read_entity_texts(path, encoding)}
     if missing := next((source for source in gold if source.text.strip() and source.text not in found), None):
         raise UserError(f"{path}: it has no predictions for document {missing.id}")
     predicted = [found.get(source.text, []) for source in gold]
