@@ -86,8 +86,11 @@ def _suspects(drawing: Drawing, covers: Sequence[Painted], page: Box) -> tuple[l
     for number, cover in enumerate(covers, 1):
         last[grid.at(cover.box)] = number
     under, alike = [], []
+    lowest = min((cover.box[1] for cover in covers), default=0)
+    highest = max((cover.box[3] for cover in covers), default=0)
     for text in drawing.texts:
-        touched = set(last[grid.at(_midline(text.box))].ravel().tolist()) if covers else {0}
+        is_near = text.box[1] < highest and text.box[3] > lowest
+        touched = set(last[grid.at(_midline(text.box))].ravel().tolist()) if is_near else {0}
         if any(number and covers[number - 1].order > text.order for number in touched):
             under.append(text)
             continue

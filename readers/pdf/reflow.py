@@ -31,6 +31,11 @@ _VERSUS = frozenset(["versus", "vs.", "vs", "v."])
 _NEIGHBOURS = 3
 
 
+def _broken(text: str) -> re.Match[str] | None:
+    """Match the half of a word that a line ends in."""
+    return _BROKEN.search(text[-41:]) if text.endswith(("-", "\u00ad")) else None
+
+
 def _is_prose(line: Line) -> bool:
     return sum(word.islower() for word in line.text.split()) >= 4
 
@@ -51,12 +56,12 @@ class Reflow:
         broken = False
         for line in lines:
             words = _WORD.findall(line.text.lower())[broken:]
-            broken = bool(_BROKEN.search(line.text[-41:]))
+            broken = bool(_broken(line.text))
             self.vocabulary.update(words[:-1] if broken else words)
         for upper, lower in pairwise(lines):
             if upper.page == lower.page and upper.size == lower.size and not _ENDED.search(upper.text[-8:]):
                 gaps[upper.size][round(upper.baseline - lower.baseline)] += len(upper.text)
-        ends = ((_BROKEN.search(upper.text[-41:]), _WORD.match(lower.text)) for upper, lower in pairwise(lines))
+        ends = ((_broken(upper.text), _WORD.match(lower.text)) for upper, lower in pairwise(lines))
         halves = [(head[1].lower(), tail[0].lower()) for head, tail in ends if head and tail]
         closed = sum(head + tail in self.vocabulary for head, tail in halves)
         self.breaks_words = closed > len(halves) / 5
@@ -136,10 +141,10 @@ class Reflow:
         """The text, and the offset of each line in it."""
         pieces, starts, length = [], [], 0
         for index, line in enumerate(lines):
-            piece = line.text if line.anchors else _OLD_BREAK.sub(self._mend, line.text)
+            piece = line.text if line.anchors or "- " not in line.text else _OLD_BREAK.sub(self._mend, line.text)
             if index + 1 < len(lines):
                 separator, following = self._separator(lines, index), lines[index + 1].text
-                head, tail = _BROKEN.search(piece[-41:]), _WORD.match(following)
+                head, tail = _broken(piece), _WORD.match(following)
                 if separator == " " and head and tail:
                     piece = piece[:-1] + ("-" if self._keeps_hyphen(head[1], tail[0]) else "")
                 elif separator != " " or not re.search(r"\w-$", piece[-2:]):
