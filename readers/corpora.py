@@ -19,7 +19,8 @@ from gnnrr.text.spans import place_sentences
 
 _KANOON_COLUMNS = {"tid", "doc"}  # of Indian Kanoon's API: the id, and the judgment as HTML
 _OPENING_TAG = re.compile(
-    r"\s*<(?:\?xml|!doctype|!--|(?:html|head|body|div|p|pre|h[1-6]|article|section|main|table|center|span|font|blockquote)\b)",
+    r"\s*<(?:\?xml|!doctype|!--|(?:html|head|body|div|p|pre|h[1-6]|article|section|main|table|center|span|font"
+    r"|blockquote|[abiu]|strong|em|[ou]l)\b)",
     re.IGNORECASE,
 )
 _ANY_END = re.compile(r"</\w+>|<br\b|<p\b", re.IGNORECASE)

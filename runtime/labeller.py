@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _GROUP_TOKENS = 32768
 _READ_AHEAD = 16
 _ENCODED_AHEAD = 2  # documents, on a CPU
+_IMPORTED_IN = os.getpid()
 
 
 class CallOptions(TypedDict, total=False):
@@ -85,7 +86,7 @@ class Labeller:
 
     def __reduce__(self) -> tuple:
         """Another process loads the same checkpoint for itself."""
-        return _load_again, (self._loading, self.name)
+        return _unpickled, (self._loading, self.name)
 
     @overload
     def __call__(self, inputs: str | Mapping, **options: Unpack[CallOptions]) -> Result: ...  # type: ignore[overload-overlap]
@@ -239,6 +240,12 @@ def _encoded(item: _Ready, states: torch.Tensor) -> _Ready:
 def _size(item: _Ready | Result) -> int:
     """A finished result counts too, so that a group does not hold back any number of them."""
     return len(item.prepared.features.input_ids) if isinstance(item, _Ready) else _GROUP_TOKENS // _READ_AHEAD
+
+
+def _unpickled(loading: Loading, name: str) -> Labeller:
+    if os.getpid() != _IMPORTED_IN:  # a forked process would wait for ever on its parent's OpenMP threads
+        torch.set_num_threads(1)
+    return _load_again(loading, name)
 
 
 @lru_cache(maxsize=1)
