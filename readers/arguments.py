@@ -1,9 +1,9 @@
 """From what a Python caller gives to documents."""
 
-import codecs
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TypeGuard
 
@@ -37,8 +37,10 @@ def several_inputs(value: object) -> Iterable[object]:
 def _from_file(file: IO, options: InputOptions) -> Iterator[Document]:
     name = getattr(file, "name", None)
     origin = Origin(Path(name).name, name, suffix_of(name)) if isinstance(name, str) else Origin(None, None, None)
-    if isinstance(file.read(0), str):  # it is decoded already, whatever it declares
-        file = io.BytesIO(file.read().encode("utf-8-sig", "replace").replace(codecs.BOM_UTF8 * 2, codecs.BOM_UTF8))
+    if isinstance(file.read(0), str):  # it is decoded already, and a byte-order mark overrules what a page declares
+        text = file.read().removeprefix("\ufeff")
+        file = io.BytesIO(text.encode("utf-8-sig" if "charset" in text[:4096].lower() else "utf-8", "replace"))
+        options = replace(options, encoding=None)
     return read_stream(file, origin, options)
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from types import ModuleType
 
 import pytest
 
@@ -74,8 +75,9 @@ def test_the_docs_map_over_a_data_set(bundled, monkeypatch):
     monkeypatch.setattr(
         datasets, "load_dataset", lambda *_, **__: datasets.Dataset.from_dict({"text": [JUDGMENT, " "]})
     )
-    exec(python_blocks((ROOT / "docs" / "speed.md").read_text(encoding="utf-8"))[0], names := {})
-    assert ["the appeal is allowed" in row["decision"] for row in names["corpus"]] == [True, False]
+    monkeypatch.setitem(sys.modules, "script", script := ModuleType("script"))
+    exec(python_blocks((ROOT / "docs" / "speed.md").read_text(encoding="utf-8"))[0], vars(script))
+    assert ["the appeal is allowed" in row["decision"] for row in script.corpus] == [True, False]
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

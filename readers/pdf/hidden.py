@@ -19,7 +19,8 @@ from gnnrr.readers.pdf.drawing import Box, Drawing, Painted, area_of, colour_of
 _CONTRAST = 24  # of 255: a pixel that changes by less shows nothing to the eye
 _ALIKE = 90  # colours that differ by less may not be told apart
 _MOST_PIXELS = 2400  # along a side
-_SCAN = 0.5  # a picture that takes more of the page is no box, and text under it is what OCR read there
+_SCAN = 0.5  # pictures that take more of the page are no boxes, and text under them is what OCR read there
+_PATCH = 0.05  # any smaller picture may be a box
 
 
 class Raster:
@@ -104,32 +105,49 @@ def _suspects(drawing: Drawing, covers: Sequence[Painted], page: Box) -> tuple[l
     return under, alike
 
 
-def _ink_box(text_page: pdfium.PdfTextPage, index: int, is_letter: bool) -> Box:
-    """Return a letter's middle, since a careless box leaves its tips showing; or the whole of a sign."""
-    left, bottom, right, top = text_page.get_charbox(index)
-    tip = 0.35 * (top - bottom) if is_letter else 0
-    return left, bottom + tip, right, top - tip
+def _raster_over(texts: Sequence[Painted]) -> Raster:
+    lefts, bottoms, rights, tops = zip(*(text.box for text in texts), strict=True)
+    return Raster((min(lefts), min(bottoms), max(rights), max(tops)), 2)
 
 
-def _unseen(
-    page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, owners: Sequence[int | None], group: list[Painted]
-) -> Iterator[int]:
-    """Yield the characters of `group` that change no pixel. Those that OCR laid unseen go by the picture under them."""
-    modes = {_address(one.handle): raw.FPDFTextObj_GetTextRenderMode(one.handle) for one in group}
-    lefts, bottoms, rights, tops = zip(*(one.box for one in group), strict=True)
-    raster = Raster((min(lefts), min(bottoms), max(rights), max(tops)), 2)
-    shown = raster.drawn(page)
-    with without(group):
-        change = np.abs(shown - raster.drawn(page))
-    for index, owner in enumerate(owners):
-        if owner in modes:
-            if modes[owner] == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-                pixels = shown[raster.at(text_page.get_charbox(index, loose=True))]
-                is_unseen = pixels.size and pixels.max() < _ALIKE
-            else:
-                pixels = change[raster.at(_ink_box(text_page, index, text[index].isalnum()))]
-                is_unseen = pixels.size and pixels.max() < _CONTRAST
-            if is_unseen:
+class _Characters:
+    """A page's characters, each with the text object that it is in."""
+
+    def __init__(self, page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) -> None:
+        self.page = page
+        self.text_page = text_page
+        self.text = text
+        shown = (index for index, letter in enumerate(text) if not letter.isspace())
+        self.owners = {index: _address(raw.FPDFText_GetTextObject(text_page, index)) for index in shown}
+
+    def _of(self, texts: Sequence[Painted]) -> list[int]:
+        addresses = {_address(text.handle) for text in texts}
+        return [index for index, owner in self.owners.items() if owner in addresses]
+
+    def _middle(self, index: int, loose: bool = False) -> Box:
+        """Return a letter's middle, since a careless box leaves its tips showing; or the whole of a sign."""
+        left, bottom, right, top = self.text_page.get_charbox(index, loose)
+        tip = 0.35 * (top - bottom) if self.text[index].isalnum() else 0
+        return left, bottom + tip, right, top - tip
+
+    def unseen(self, texts: Sequence[Painted]) -> Iterator[int]:
+        """Yield those of `texts` that change no pixel."""
+        raster = _raster_over(texts)
+        shown = raster.drawn(self.page)
+        with without(texts):
+            change = np.abs(shown - raster.drawn(self.page))
+        for index in self._of(texts):
+            pixels = change[raster.at(self._middle(index))]
+            if pixels.size and pixels.max() < _CONTRAST:
+                yield index
+
+    def on_flat(self, texts: Sequence[Painted], palest: int) -> Iterator[int]:
+        """Yield those of `texts`, which OCR laid unseen on a picture, where the page shows one flat colour."""
+        raster = _raster_over(texts)
+        shown = raster.drawn(self.page)
+        for index in self._of(texts):
+            pixels = shown[raster.at(self._middle(index, loose=True))]
+            if pixels.size and np.ptp(pixels, axis=(0, 1)).max() < _CONTRAST and pixels.max() <= palest:
                 yield index
 
 
@@ -162,29 +180,39 @@ def marked(text_page: pdfium.PdfTextPage, text: str, marks: Sequence[Box], page:
     return found
 
 
+def _is_flat(picture: Painted) -> bool:
+    """Whether a picture takes as few bytes as one of a single colour does."""
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(picture.handle, width, height)
+    return raw.FPDFImageObj_GetImageDataRaw(picture.handle, None, 0) < 1000 + width.value * height.value / 60
+
+
+def _is_from_ocr(text: Painted, is_scan: bool) -> bool:
+    is_unpainted = raw.FPDFTextObj_GetTextRenderMode(text.handle) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    return is_unpainted or (is_scan and min(colour_of(text.handle)) > 255 - _CONTRAST)
+
+
 def find_hidden(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, drawing: Drawing) -> set[int]:
     """Return the indices of the characters under a box or a redaction mark, or in the colour of what is behind them."""
     whole = page.get_bbox()
-    scans = [picture for picture in drawing.pictures if area_of(picture.box) > _SCAN * area_of(whole)]
-    last_text = max((one.order for one in drawing.texts), default=0)
-    first_text = min((one.order for one in drawing.texts), default=0)
-    patches = [one for one in drawing.pictures if _is_patch(one, whole, first_text)]
-    covers = sorted([*drawing.shapes, *patches], key=lambda cover: cover.order)
+    area = max(area_of(whole), 1)
+    is_scan = sum(area_of(picture.box) for picture in drawing.pictures) > _SCAN * area
+    patches: list[Painted] = []
+    others: list[Painted] = []
+    for picture in drawing.pictures:  # a large one is a watermark or a scan, unless it is flat
+        share = area_of(picture.box) / area
+        is_strip = is_scan and picture.box[2] - picture.box[0] > 0.9 * (whole[2] - whole[0])
+        is_patch = (share < _PATCH and not is_scan) or (share < _SCAN and not is_strip and _is_flat(picture))
+        (patches if is_patch else others).append(picture)
+    under, alike = _suspects(drawing, sorted([*drawing.shapes, *patches], key=lambda cover: cover.order), whole)
     found = marked(text_page, text, drawing.redactions, whole)
-    if groups := [group for group in _suspects(drawing, covers, whole) if group]:
-        owners = [
-            None if letter.isspace() else _address(raw.FPDFText_GetTextObject(text_page, index))
-            for index, letter in enumerate(text)
-        ]
-        with unrotated(page), without([scan for scan in scans if scan.order > last_text]):
-            for group in groups:
-                found.update(_unseen(page, text_page, text, owners, group))
+    if under or alike:
+        characters = _Characters(page, text_page, text)
+        with unrotated(page):
+            for group, palest in ((under, 255), (alike, _ALIKE)):
+                if from_ocr := [one for one in group if _is_from_ocr(one, is_scan)]:
+                    found.update(characters.on_flat(from_ocr, palest))
+                if painted := [one for one in group if not _is_from_ocr(one, is_scan)]:
+                    with without([one for one in others if is_scan and one.order > painted[0].order]):
+                        found.update(characters.unseen(painted))
     return whole_words(text, found, least=2)
-
-
-def _is_patch(picture: Painted, page: Box, first_text: int) -> bool:
-    """Whether a picture may be a box. A large one is a watermark or a scan, unless it has hardly any pixels."""
-    width, height = ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFImageObj_GetImagePixelSize(picture.handle, width, height)
-    share = area_of(picture.box) / max(area_of(page), 1)
-    return share < 0.05 or (picture.order > first_text and share < _SCAN and width.value * height.value < 2500)

@@ -12,6 +12,7 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from gnnrr.readers.errors import InputError
+from gnnrr.readers.pdf.pages import picture_of
 from gnnrr.readers.pdf.reader import read_pdf
 from support.files import PARAGRAPHS, Pdf, judgment_pdf, scanned
 
@@ -79,6 +80,9 @@ COVERS = {
     "marker pen": {"over": lambda canvas: line(canvas, Y + 3, 13)},
     "in a form": {"over": in_form},
     "picture": {"over": lambda canvas: canvas.drawImage(ImageReader(Image.new("L", (9, 9))), X, Y - 3, WIDTH, 13)},
+    "large picture": {
+        "over": lambda canvas: canvas.drawImage(ImageReader(Image.new("L", (300, 900))), X, 200, WIDTH, 560)
+    },
     "redaction mark": {"over": lambda canvas: annotate(canvas, "Redact")},
     "drawn in a viewer": {"over": lambda canvas: annotate(canvas, "Square", IC=[0, 0, 0])},
 }
@@ -149,10 +153,37 @@ def test_exactly_the_covered_words_go(seed):
     assert read_pdf(pdf.bytes()).text.split() == kept
 
 
+@pytest.mark.parametrize("colour", [None, (0, 0, 0), (1, 1, 1)])
+@pytest.mark.parametrize("layer", ["unpainted", "see-through", "under the picture", "under strips"])
+def test_a_scans_own_text_stays_but_for_what_is_covered(layer, colour):
+    picture = picture_of(Pdf().put(BEFORE + NAME + AFTER).bytes(), 0, 144, 4000)[0]
+    pdf = Pdf()
+    strips = 30 if layer == "under strips" else 1
+
+    def draw_picture():
+        for strip in range(strips):
+            part = picture.crop(
+                (0, picture.height * strip // strips, picture.width, picture.height * (strip + 1) // strips)
+            )
+            pdf.canvas.drawImage(ImageReader(part), 0, 842 - 842 * (strip + 1) / strips, 595, 842 / strips)
+
+    if not layer.startswith("under"):
+        draw_picture()
+    pdf.canvas.saveState()
+    pdf.canvas.setFillAlpha(0 if layer == "see-through" else 1)
+    pdf.canvas.setFont("Times-Roman", 12)
+    for y, words in ((Y, BEFORE + NAME + AFTER), (Y - 200, "OCR found these words too, and many others.")):
+        pdf.canvas.drawString(72, y, words, mode=3 if layer == "unpainted" else 0)
+    pdf.canvas.restoreState()
+    if layer.startswith("under"):
+        draw_picture()
+    if colour:
+        box(pdf.canvas, colour)
+    assert read_pdf(pdf.bytes()).text.startswith(WITHOUT if colour else BEFORE + NAME + AFTER)
+
+
 def test_ocr_does_not_read_under_a_redaction_mark(tesseract):
     typed = Pdf().put(BEFORE + NAME + AFTER).put("The appeal is dismissed with costs.")
-    from gnnrr.readers.pdf.pages import picture_of
-
     pdf = Pdf()
     pdf.canvas.drawImage(ImageReader(picture_of(typed.bytes(), 0, 200, 4000)[0]), 0, 0, 595, 842)
     annotate(pdf.canvas, "Redact")
@@ -218,8 +249,6 @@ STAMP = "This is a digitally signed order, and its authenticity can be verified 
 
 
 def stamped_scan(pdf):
-    from gnnrr.readers.pdf.pages import picture_of
-
     pdf.canvas.drawImage(ImageReader(picture_of(scanned(judgment_pdf()), 1, 100, 2000)[0]), 0, 0, 595, 842)
     for y in (815, 420, 30, 20):
         pdf.put(STAMP, 40, y, size=8)
