@@ -1,15 +1,19 @@
 """The demo in Chromium, as `gnnrr demo` and as the exported Space."""
 
+import atexit
 import base64
 import csv
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import mkdtemp
 
 import docx
 import pytest
@@ -83,8 +87,12 @@ def visit(browser):
 
 
 def give(page, *files):
-    parts = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
-    page.locator("input[type=file]").set_input_files(parts)
+    """As files on disk, since Playwright is very slow to send a large buffer."""
+    folder = Path(mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    for name, data in files:
+        (folder / name).write_bytes(data)
+    page.locator("input[type=file]").set_input_files([folder / name for name, _ in files])
 
 
 def sentences(page):
