@@ -10,7 +10,6 @@ def _with_authorities(result: Result) -> Result:
     from gnnrr.law.authorities.linking import listed, resolve_authorities
     from gnnrr.law.heading.case import heading_end
     from gnnrr.law.mentions import Mention, as_entities
-    from gnnrr.text.normalising import normalise
 
     text, rows = result["text"], result["sentences"]
     added: Result = {"outcome": None, "holding": [], "precedents": [], "page_starts": None}
@@ -22,7 +21,7 @@ def _with_authorities(result: Result) -> Result:
         end = heading_end(text, spans, [row["role"] for row in rows])
         quoted = [(row["start"], row["quoted"]) for row in rows]
         title = result["case"].get("title")
-        entities, cases = resolve_authorities(normalise(text), mentions, quoted, result["footnotes"], title, end)
+        entities, cases = resolve_authorities(text, mentions, quoted, result["footnotes"], title, end)
         added |= {"entities": as_entities(entities, text), "precedents": listed(cases, spans)}
     return result | added
 

@@ -5,14 +5,13 @@ import re
 from gnnrr.readers.document import Content, hidden_text
 from gnnrr.readers.errors import InputError, check_length
 from gnnrr.results.types import Footnote
-from gnnrr.text.normalising import Span
+from gnnrr.text.normalising import TYPED_MARK, Span
 
 _OWN_LEAD = re.compile(
     r"(?:\b(?:we|I) (?:\w+,? ){0,3}(?:direct|order|pass|hold)\b|following (?:order|directions?|conditions?)\W*$)[^.]*$",
     re.I,
 )
 _MARK = re.compile(r"(?:[\s,\[\]()–-]*(?:\d++|[*†‡]|(?<=[\[(])[a-z]{1,4}(?=[\])])))+[\s,\[\]()]*")
-_TYPED_MARK = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+")
 _POWER_OF = re.compile(r"(?:(?:\b|\d)(?:[kcm]?m|ft|yd|mtrs?)|[x×] ?10)$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROMAN = list(
@@ -51,7 +50,7 @@ class Flow:
         self._gap = max(self._gap, gap, key=["", " ", "\n", "\n\n"].index)
 
     def write(self, text: str) -> None:
-        text = _TYPED_MARK.sub("", text)
+        text = TYPED_MARK.sub("", text)
         if text[:1].isspace():
             self.space(" ")
         if words := text.strip():

@@ -10,6 +10,7 @@ from types import ModuleType
 import pytest
 
 import gnnrr
+from gnnrr.network.cues import ENTITY_TYPES
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.folders import BUNDLED
 from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
@@ -26,6 +27,7 @@ def test_it_is_slim_and_its_record_is_of_these_weights():
 def test_it_reads_the_example(bundled):
     result = bundled(JUDGMENT)
     check_promises(result)
+    assert {entity["type"] for entity in result["entities"]} <= set(ENTITY_TYPES)
     roles = {row["text"].partition(". ")[0]: row["role"] for row in result["sentences"]}
     assert [roles[number] for number in ("1", "3", "5", "10")] == ["FAC", "ARG_PETITIONER", "ISSUE", "RPC"]
     assert result["case"]["title"] == "Kishan Lal Verma v. State of Dakshina Pradesh"

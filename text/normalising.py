@@ -1,5 +1,6 @@
 """The normalised text that the model and the rules read, and the way back to the user's offsets."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,15 @@ _FOLDS = {
     **dict.fromkeys("\n\r\v\f\x85\u2028", "\n"),
     BLANK_LINE: "\n\n",
 }
+
+
+# A footnote's mark after a number, which folding would join to it: "Section 30²".
+TYPED_MARK = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+")
+
+
+def without_marks(text: str) -> str:
+    """Return the text with each `TYPED_MARK` made invisible, so that offsets still hold."""
+    return TYPED_MARK.sub(lambda mark: "\u200b" * len(mark[0]), text)
 
 
 def _fold(character: str) -> str:

@@ -10,7 +10,7 @@ from gnnrr.law.heading.case import describe_case, heading_end
 from gnnrr.law.mentions import Mention, to_normal, to_original, without_overlaps
 from gnnrr.law.names import with_keys
 from gnnrr.text.layout import Footnote, Layout
-from gnnrr.text.normalising import NormalText, Span, normalise
+from gnnrr.text.normalising import Span, normalise, without_marks
 
 _RESOLVED = ("PROVISION", "STATUTE", "PRECEDENT")
 _BRACKETS = {")": "(", "]": "["}
@@ -44,17 +44,19 @@ def _widened(resolved: Sequence[Mention], tagged: Sequence[Mention], flat: str) 
 
 
 def resolve_authorities(
-    normal: NormalText,
+    text: str,
     mentions: Sequence[Mention],
     quoted: Sequence[tuple[int, bool]],
     footnotes: Sequence[Footnote],
     title: str | None,
     heading_end: int,
+    unlisted: Sequence[str] = (),
 ) -> tuple[list[Mention], list[CitedCase]]:
     """Return the entities in order, and the cases cited. All offsets, given and returned, are the user's.
 
-    `quoted` has each sentence's start, and whether it is in a quotation.
+    `quoted` has each sentence's start, and whether it is in a quotation. Types that are `unlisted` are no entities.
     """
+    normal = normalise(without_marks(text))
     tagged = [mention for mention in to_normal(normal, mentions) if mention.start < mention.end]
     tagged.sort(key=lambda mention: mention.start)
     starts = normal.from_original([start for start, _ in quoted]).tolist()
@@ -68,7 +70,7 @@ def resolve_authorities(
     cases, named = find_cases(normal, tagged, title, int(normal.from_original(heading_end)), notes)
     legislation = without_overlaps(find_legislation(normal.flat, tagged, is_quoted, notes))
     resolved = list(_widened(_beneath(named, legislation), tagged, normal.flat))
-    entities = _beneath(resolved, [mention for mention in tagged if mention.type not in _RESOLVED])
+    entities = _beneath(resolved, [mention for mention in tagged if mention.type not in (*_RESOLVED, *unlisted)])
     for case in cases:
         # A footnote's place is the character before its mark, which is in the sentence that it belongs to.
         places = normal.to_original([(min(start, end - 1), end) for start, end in case.places])
@@ -91,7 +93,7 @@ def link_entities(
     end = heading_end(text, sentences)
     title = describe_case(text, end, len(text), named, layout.furniture)["title"]
     quoted = [(start, is_marked) for (start, _), is_marked in zip(sentences, marked, strict=True)]
-    return resolve_authorities(normal, named, quoted, layout.footnotes, title, end)
+    return resolve_authorities(text, named, quoted, layout.footnotes, title, end)
 
 
 def sentences_citing(case: CitedCase, sentence_starts: Sequence[int]) -> list[int]:

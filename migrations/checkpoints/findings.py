@@ -13,10 +13,10 @@ from gnnrr.migrations.checkpoints.holding import find_holding
 from gnnrr.migrations.checkpoints.operative import disposing
 from gnnrr.migrations.checkpoints.quotations import locate
 from gnnrr.migrations.checkpoints.reading import BriefReading
+from gnnrr.migrations.checkpoints.sides import LINK_TYPES
 from gnnrr.migrations.checkpoints.treatment import decide, treatment_features
 from gnnrr.network.batch import Reading
 from gnnrr.results.findings import Findings, predicted_roles
-from gnnrr.text.normalising import normalise
 from gnnrr.text.structure import parts_of
 
 _SET_ASIDE, _SURELY_SET_ASIDE = ("distinguished", "disapproved"), 0.5
@@ -49,7 +49,7 @@ def released_findings(model: Any, reading: Reading, convention: str) -> Findings
     end, last = heading_end(text, spans, names), parts_of(text)[0].end
     title, starts = describe_case(text, end, last, mentions, layout.furniture)["title"], [start for start, _ in spans]
     flags = list(zip(starts, quoted, strict=True))
-    entities, cases = resolve_authorities(normalise(text), mentions, flags, layout.footnotes, title, end)
+    entities, cases = resolve_authorities(text, mentions, flags, layout.footnotes, title, end, LINK_TYPES)
     entities = entities if document.cases is None else list(mentions)
     found = Findings(roles, names, paragraphs, quoted, entities, listed(cases, spans))
     sentences = zip(spans, names, quoted, strict=True)

@@ -53,3 +53,12 @@ def test_a_legacy_font_is_named_by_its_paragraph_and_a_filter_keeps_its_words_ba
     (warning,) = result["warnings"]
     assert warning["code"] == "not_english" and warning["message"].startswith("¶ 4 (“eSaus")
     assert "eSaus" not in keep_roles(result, ["RPC"])["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize("model", ["label", "bundled"])
+def test_a_typed_footnote_mark_joins_no_number(request, model):
+    result = request.getfixturevalue(model)(
+        "We rely on Section 30² of the IPC, and Orvale v. Tessik, (2001) 3 SCC 99³."
+    )
+    assert "Section 30, Indian Penal Code" in [key for entity in result["entities"] for key in entity["keys"]]
+    assert result["precedents"][0]["citations"] == ["(2001) 3 SCC 99"]
