@@ -206,9 +206,14 @@ def find_hidden(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str, 
         (patches if is_patch else others).append(picture)
     under, alike = _suspects(drawing, sorted([*drawing.shapes, *patches], key=lambda cover: cover.order), whole)
     found = marked(text_page, text, drawing.redactions, whole)
-    if under or alike:
+    # A mask may be part of a scan, with OCR's text laid on it or under it.
+    on_scan = drawing.texts if is_scan else []
+    laid = [one for one in on_scan if _is_from_ocr(one, is_scan) or (others and one.order < others[-1].order)]
+    if under or alike or laid:
         characters = _Characters(page, text_page, text)
         with unrotated(page):
+            if laid:
+                found.update(characters.on_flat(laid, _ALIKE))
             for group, palest in ((under, 255), (alike, _ALIKE)):
                 if from_ocr := [one for one in group if _is_from_ocr(one, is_scan)]:
                     found.update(characters.on_flat(from_ocr, palest))

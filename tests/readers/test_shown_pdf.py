@@ -153,10 +153,13 @@ def test_exactly_the_covered_words_go(seed):
     assert read_pdf(pdf.bytes()).text.split() == kept
 
 
-@pytest.mark.parametrize("colour", [None, (0, 0, 0), (1, 1, 1)])
+@pytest.mark.parametrize("colour", [None, (0, 0, 0), (1, 1, 1), "in the picture"])
 @pytest.mark.parametrize("layer", ["unpainted", "see-through", "under the picture", "under strips"])
 def test_a_scans_own_text_stays_but_for_what_is_covered(layer, colour):
-    picture = picture_of(Pdf().put(BEFORE + NAME + AFTER).bytes(), 0, 144, 4000)[0]
+    typed = Pdf().put(BEFORE + NAME + AFTER)
+    if colour == "in the picture":
+        box(typed.canvas)
+    picture = picture_of(typed.bytes(), 0, 144, 4000)[0]
     pdf = Pdf()
     strips = 30 if layer == "under strips" else 1
 
@@ -177,7 +180,7 @@ def test_a_scans_own_text_stays_but_for_what_is_covered(layer, colour):
     pdf.canvas.restoreState()
     if layer.startswith("under"):
         draw_picture()
-    if colour:
+    if isinstance(colour, tuple):
         box(pdf.canvas, colour)
     assert read_pdf(pdf.bytes()).text.startswith(WITHOUT if colour else BEFORE + NAME + AFTER)
 
