@@ -10,11 +10,13 @@ from gnnrr.text.abbreviations import AMBIGUOUS, LEADING, OPENERS
 from gnnrr.text.normalising import BLANK_LINE, Span
 
 VERSUS = re.compile(
-    r"(?=[-vV])(?:- ?(?i:versus|vs?\.?) ?-|(?<![A-Za-z])(?:(?i:versus|v/s\.?|vs\.?)|(?<![(;:\u2029])(?<![;:] )v"
+    r"(?=[-vV])(?:- ?(?i:versus|vs?\.?) ?-|(?<![A-Za-z])(?:(?i:versus|v/s\.?|vs\.?)|(?<![(;:])(?<![;:] )v"
     r"(?:\.|(?=\s))"
     r"|(?:(?<=rs\.\s)(?<!Mrs\.\s)|(?<=nr\.\s)|(?<=td\.\s)|(?<=thers\s)|(?<=other\s))V\.?(?=\s)"
     r"|(?<=[a-z]\s)V\.?(?=\s(?:State|Union|The)\b))(?![a-z]))"
 )
+_FOURTH_ITEM = re.compile(r"\biv[.)]")
+_LONGEST_ITEM = 5000  # characters
 _TOKEN = re.compile(r"[^\s,;:\[\]\"]+|[,;:\[\]\"]|\u2029")
 _INSIDE = frozenset(
     "of and & the for to through thr. tr. by alias @ de d' its his legal heirs wd/o , - others another ors ors. "
@@ -47,6 +49,7 @@ _STATES = frozenset(
     "kerala madhya madras maharashtra mysore odisha orissa punjab rajasthan tamil nadu telangana uttar uttarakhand "
     "uttaranchal west bengal".split()
 )
+_UNION = re.compile(r"\bu\.? ?o\.? ?i\b")
 _REACH = 160
 
 Party = frozenset[str]
@@ -54,7 +57,8 @@ Party = frozenset[str]
 
 def party_words(name: str) -> Party:
     """Without titles, initials and doubled or silent letters, which reports and judges spell as they please."""
-    words = frozenset(re.findall(r"[^\W\d_]{2,}", name.casefold().replace("'s", ""))) - _FILLERS
+    name = _UNION.sub("union of india", name.casefold().replace("'s", ""))
+    words = frozenset(re.findall(r"[^\W\d_]{2,}", name)) - _FILLERS
     spelt = (word if word in _COMMON or word in _STATES else _plain_spelling(word) for word in words)
     return frozenset(spelt)
 
@@ -211,9 +215,16 @@ def _shared_stretch(text: str, first: re.Match[str], second: re.Match[str], hint
     )
 
 
+def _is_fifth_item(text: str, mark: re.Match[str]) -> bool:
+    """A "v." that opens a paragraph numbers it, if the list has a fourth item. Otherwise a name was broken there."""
+    opens_paragraph = text.endswith(BLANK_LINE, 0, mark.start()) and mark[0] in ("v", "v.")
+    return opens_paragraph and bool(_FOURTH_ITEM.search(text, max(0, mark.start() - _LONGEST_ITEM), mark.start()))
+
+
 def named_cases(text: str, tagged: Sequence[Span] = ()) -> Iterator[NamedCase]:
     """Each "A v. B" of a normalised text, with the citations beside it. A tagger's spans settle doubtful ends."""
-    marks, cited = list(VERSUS.finditer(text)), find_citations(text)
+    marks = [mark for mark in VERSUS.finditer(text) if not _is_fifth_item(text, mark)]
+    cited = find_citations(text)
     hinted_starts, hinted_ends = {start for start, _ in tagged}, {end for _, end in tagged}
     floor, taken = 0, 0  # the end of the last case, and how many citations lie before it
     for mark, following in zip(marks, [*marks[1:], None], strict=False):

@@ -20,6 +20,7 @@ PROVISION = re.compile(
     rf"[ -]{{0,2}}(?P<numbers>{_NUMBERS})"
 )
 _ONE = re.compile(rf"(?P<joint> to |-)?(?P<digits>\d+)(?P<letters>{_CODE}{_LETTERS})?(?P<clauses>(?: ?\([^)]*\))*)")
+_I_AS_ONE = re.compile(r"(?<=\d\d)-1(?!\d)")  # no range ends at 1, so "80-1" is "80-I"
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _LONGEST_RANGE = 30
 # Most Acts put all their definitions here, so the number alone would say nothing.
@@ -38,7 +39,7 @@ def provision_names(match: re.Match[str]) -> list[str]:
     unit = next((unit for unit in ("Section", "Article", "Rule", "Regulation") if match[unit]), None)
     unit = unit or f"Order {_arabic(match['order'])}{'A' if match['order_letter'] else ''} Rule"
     names, last = [], 0
-    for one in _ONE.finditer(match["numbers"]):
+    for one in _ONE.finditer(_I_AS_ONE.sub("-I", match["numbers"])):
         number = int(one["digits"])
         if one["joint"] and number - last <= _LONGEST_RANGE:
             names += [f"{unit} {between}" for between in range(last + 1, number)]

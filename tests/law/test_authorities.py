@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gnnrr.law.authorities.cases import find_cases
 from gnnrr.law.authorities.citations import CITATION, citation_key
 from gnnrr.law.authorities.legislation import find_legislation
 from gnnrr.migrations.checkpoints.operative import phrases_in
+from gnnrr.text.normalising import normalise
 
 IPC, TAX = "Indian Penal Code", "Income-tax Act"
 
@@ -24,6 +26,7 @@ def provisions(text):
         ("Section 302 read with Section 34 IPC", [f"Section 302, {IPC}", f"Section 34, {IPC}"]),
         ("ss. 405 to 407 I.P.C.", [f"Section {number}, {IPC}" for number in (405, 406, 407)]),
         ("Section 498-A IPC was invoked. Section 498A is penal.", [f"Section 498A, {IPC}"] * 2),
+        ("Section 80-1 and Section 80-1A of the Income Tax Act", [f"Section 80{x}, {TAX}" for x in ("I", "IA")]),
         ("Order VII Rule 11", ["Order 7 Rule 11, Code of Civil Procedure"]),
         ("Article 5 of the Agreement binds them.", ["Article 5"]),
         (
@@ -35,6 +38,24 @@ def provisions(text):
 )
 def test_provisions(text, keys):
     assert provisions(text) == keys
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            "See Heron Cellular vs. Union of India. We follow Heron Cellular v. UOI.",
+            ["Heron Cellular vs. Union of India"],
+        ),
+        (
+            "It is settled. (See Varnok Corpn.\n\nv. Registrar of Ships) So we hold.",
+            ["Varnok Corpn. v. Registrar of Ships"],
+        ),
+        ("iv. He wrote to the Collector\n\nv. Mohan Das then left.", []),
+    ],
+)
+def test_cases(text, names):
+    assert [case.name for case in find_cases(normalise(text), [], None, 0, [])[0]] == names
 
 
 @given(st.integers(1950, 2024), st.integers(1, 20), st.integers(1, 999), st.sampled_from(["SCC", "S.C.C.", "SCR"]))
