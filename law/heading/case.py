@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from gnnrr.law.heading.court import find_court, find_judges, find_number
 from gnnrr.law.heading.date import find_date, last_order_date
 from gnnrr.law.heading.fields import Case
+from gnnrr.law.heading.forum import forum_of
 from gnnrr.law.heading.lines import cleaned
 from gnnrr.law.heading.title import find_title
 from gnnrr.law.mentions import Mention
+from gnnrr.text.dates import parse_date
 from gnnrr.text.normalising import BLANK_LINE, LINE_BREAK, Span, normalise
 
 _HEAD, _TAIL = 20_000, 500
+_CLOSING = 2000  # a tribunal lists those who get a copy, after it has said when it pronounced
 _NEUTRAL = re.compile(
     r"\b(?:19|20)\d\d ?INSC ?\d{1,5}\b|\b20\d\d ?: ?[A-Z]{2,8}(?:-[A-Z]{1,5})? ?: ?\d{1,7}(?:-[DF]B)?\b"
 )
@@ -24,6 +27,9 @@ _NOT_PROSE = re.compile(
 )
 # The registry's form has a sentence or two of its own.
 _RECORD_FORM = re.compile(r".{0,300}RECORD\s+OF\s+PROCEEDINGS.{0,15000}?(?=UPON\s+hearing)", re.DOTALL)
+# The heading's last lines, which have no full stop, may be taken into the first sentence.
+_OVERRUN = re.compile(r"(?:\s*(?![^\n]*\b[a-z]{2,} [a-z]{2,} [a-z]{2,})[^\n]{1,80}\n){0,8}")
+_PRONOUNCED = re.compile(r"(?i)\bpronounced (?:\w+ ){0,6}?(?:on|this) (?:this )?(?:the )?(?=\d)")
 _VERB = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b")
 
 
@@ -55,6 +61,7 @@ def describe_case(text: str, end: int, last: int, mentions: Sequence[Mention], f
     `end` is the `heading_end`, and `last` the end of the signatures. `furniture` is the lines removed from a PDF's
     first pages.
     """
+    end = _OVERRUN.match(text, end).end()  # type: ignore[union-attr]
     tagged = [_first_party(text, mentions, side, end) for side in ("PETITIONER", "RESPONDENT")]
     head, tail = cleaned(_lines(text[:end])), _lines(text[max(end, last - _TAIL) : last])
     margins = cleaned(_lines("\n".join(furniture)))
@@ -63,9 +70,13 @@ def describe_case(text: str, end: int, last: int, mentions: Sequence[Mention], f
     leave = _SPECIAL_LEAVE.search(_lines(text[:end]))
     citation = _NEUTRAL.search(f"{head}\n{margins}")
     date = find_date(f"{head}\n{opening[0] if opening else ''}", tail) or find_date(margins, "")
+    if not date and (said := _PRONOUNCED.search(closing := normalise(text[max(end, last - _CLOSING) : last]).flat)):
+        date = parse_date(closing[said.end() : said.end() + 40])
+    court = find_court(head) or find_court(margins)
     return {
         "title": find_title(head, tagged) or find_title(margins, (None, None)),
-        "court": find_court(head) or find_court(margins),
+        "court": court,
+        "forum": forum_of(court, citation and citation[0]),
         "date": last_order_date(_lines(text[:last]), date),
         "citation": citation and citation[0],
         "number": find_number(head) or find_number(margins) or (leave and " ".join(leave[1].split())),

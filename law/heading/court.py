@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gnnrr.law.authorities.case_names import party_words
+from gnnrr.law.heading.forum import STATES
 from gnnrr.law.heading.lines import CASE_NUMBER, SITE_LINE
 
 _WORD = r"(?!(?i:in|before|the|present|coram|dated?|civil|criminal|writ|revision|first|no|block)\b)[A-Z][A-Za-z.&'-]*,?"
@@ -17,7 +18,7 @@ _COURT = re.compile(
     rf"(?: (?i:at) {_WORD})?"
     rf"|(?:{_WORD}(?: (?:(?i:and|&|of|for) )?|\n(?=(?i:consumer|disputes|redressal|commission|tribunal"
     rf"|appellate)\b))){{1,9}}"
-    rf"{_BODY}\b,?{_PLACE}|(?i:court of)(?: (?i:the))?{_PLACE})",
+    rf"{_BODY}\b,?{_PLACE}(?:\n(?i:{'|'.join(STATES)})$)?|(?i:court of)(?: (?i:the))?{_PLACE})",
     re.M,
 )
 _REPORTED_BY_THE_SUPREME_COURT = re.compile(r"\d ?INSC ?\d|\] ?\d{0,2} ?S\.C\.R\. \d")
@@ -34,19 +35,20 @@ _NAME = (
 )
 _TITLES = r"(?:(?i:mr|mrs|ms|dr|sh|sh?ri|smt|kumari|the|hon'?(?:oura)?ble|chief|acting)\b\.?\s?)*"
 _JUDGES = [
-    re.compile(rf"(?i:justice)[\s.:]{{1,2}}{_TITLES}(?P<name>{_NAME})"),
+    re.compile(rf"(?<!(?i:chief) )(?i:justice)[\s.:]{{1,2}}{_TITLES}(?P<name>{_NAME})"),
+    re.compile(rf"(?i:chief justice)[ .:]{{1,2}}{_TITLES}(?P<name>{_NAME})"),
     re.compile(
         rf"(?i:hon'?(?:oura)?ble) {_TITLES}(?!(?i:justice|mr|ms|high|supreme|court|the|chief)\b)(?P<name>{_NAME})"
     ),
     re.compile(rf"\.{{3}} ?,? ?(?:J|CJI?)\b\.?\s?[(\[]? ?{_TITLES}(?P<name>{_NAME})"),
     re.compile(
-        rf"(?:^|[(\[]|, |:-? ?| and | & ){_TITLES}(?P<name>{_NAME})\*?(?=(?:(?:,| and| &) {_NAME}\*?){{0,8}},? ?"
-        r"(?:JJ?|C\.?J\.?I?)\b)",
+        rf"(?:^|[(\[]|, |:-? ?| and | & ){_TITLES}(?P<name>{_NAME})\*?(?=(?:(?:,\*?| and| &) {_NAME}\*?){{0,8}},?\*? ?"
+        r"(?:JJ?|[AJE]M|C\.?J\.?I?)\b)",
         re.M,
     ),
     re.compile(
-        rf"^\(?{_TITLES}(?P<name>{_NAME}) ?\)?[\n,] ?\(?(?i:judge|(?:judicial |technical |presiding )?member"
-        r"|president)\b",
+        rf"^(?:(?i:before|and):? )?\(?{_TITLES}(?P<name>{_NAME}) ?\)?[\n,] ?\(?(?i:judge|president|chairperson"
+        r"|(?:judicial |technical |presiding |accountant |administrative |expert )?member)\b",
         re.M,
     ),
 ]
@@ -107,7 +109,9 @@ def find_judges(head: str, tail: str) -> list[str]:
     judges: dict[frozenset[str], str] = {}
     for _, name in sorted(found):
         words = party_words(name) - {"justice", "judgment", "order", "sd"}
-        is_name = words and not re.search(r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india|and)\b", name)
+        is_name = words and not re.search(
+            r"(?i)\b(?:court|judge|bench|justice|oral|date|coram|india|and|director)\b", name
+        )
         if is_name and not any(words <= other or (other <= words and len(other) > 1) for other in judges):
             judges = {other: known for other, known in judges.items() if not other <= words}  # a surname alone
             judges[words] = name.strip(" .")

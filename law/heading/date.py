@@ -8,14 +8,14 @@ from gnnrr.text.dates import DATE, parse_date
 
 # In order of trust: the words that come before the judgment's own date.
 _LABELS = [
-    re.compile(rf"{words}[\s:.,-]{{0,6}}(?:the )?$", re.IGNORECASE)
+    re.compile(rf"(?:{words})[\s:.,-]{{0,6}}(?:the )?$", re.IGNORECASE)
     for words in (
         r"(?:date\sof\s(?:the )?(?:judge?ment|decision|order|pronouncement)|(?:delivered|pronounced|decided"
         r"|judge?ment)\son"
         r"|dated this|this the|d/d|(?:order|judgment|decision) date|(?:mon|tues|wednes|thurs|fri|satur)day"
-        r"|(?:^|\n)on the)",
-        r"(?:^|\n)(?:\W{0,2}|[A-Z][a-z]+,? |New Delhi,? )(?:dated?|dt)",
-        r"(?:^|\n)(?:\W{0,2}|\d{1,2}[./ ]{1,2})",
+        r"|(?:^|\n)on the|judge?ment (?:&|and) order ?:)",
+        r"(?:^|\n)(?:\W{0,2}|[A-Z][a-z]+,? |New Delhi,? )(?:dated?|dt)|(?-i:\bDATED?) ?:|\bdate ?:",
+        r"(?:^|\n)(?:\W{0,2}|\d{1,2}[./ ]{1,2})|\d{4}\)",
     )
 ]
 _OF_SOMETHING_ELSE = re.compile(
@@ -27,6 +27,10 @@ _OF_SOMETHING_ELSE = re.compile(
 _ENTRY = re.compile(r"(?:^|\n)(?:\d{1,3}[./) ] ?)?(?i:(?:date of order|order dated?|dated?)\W{1,4})?$")
 _AFTER_AN_ORDER = re.compile(r"(?:\b(?:J|JJ|CJ|CJI|JUDGE|MEMBER|PRESIDENT|Sd/-|ORDER|O R D E R)\b\W*)(?:\n.{0,25})?$")
 _SIGNED = re.compile(r"(?:\n\W?|(?i:dated?|dt|delhi|judge|the|\bJ)\W{1,4}|\) )$")
+# "The order dated 3 March" is another's, and so is any date that a sentence runs on from.
+_IN_PROSE = re.compile(r"(?:\w|\)),?\s(?:dated|dt\.?)\s$")
+_GOES_ON = re.compile(r"[,\s]+[a-z]{2}|\s\d\d:\d\d")
+_HEARD = re.compile(r"(?i)\b(?:reserv\w+|heard|hearing)\b[\w ]{0,30}\W{0,6}$")
 
 
 def _dates(text: str) -> Iterator[tuple[str, str, str]]:
@@ -40,12 +44,22 @@ def _dates(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def find_date(head: str, tail: str) -> str | None:
-    """One that the heading calls so; else the one by the signatures; else one that stands alone in the heading."""
+    """One that the heading calls so; else the one by the signatures; else one that stands alone in the heading.
+
+    A date before the hearing is a slip, or is of something else.
+    """
     above, below, site = list(_dates(head)), list(_dates(tail)), SITE_LINE.search(head[:1000])
     labelled = [[date for before, date, _ in above if label.search(before)] for label in _LABELS]
-    signed = [date for before, date, after in below if _SIGNED.search(before) and not re.match(r"\s\d\d:\d\d", after)]
+    signed = [
+        date
+        for before, date, after in below
+        if _SIGNED.search(before) and not (_IN_PROSE.search(before) or _GOES_ON.match(after))
+    ]
     dates = [*labelled[0], *([parse_date(site["date"])] if site else []), *signed[::-1], *labelled[1], *labelled[2]]
-    return dates[0] if dates else None
+    heard = [
+        parse_date(m[0]) or "" for m in DATE.finditer(head) if _HEARD.search(head[max(0, m.start() - 60) : m.start()])
+    ]
+    return next((date for date in dates if date and date >= min(heard, default="")), None)
 
 
 def last_order_date(text: str, first: str | None) -> str | None:

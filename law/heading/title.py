@@ -12,6 +12,8 @@ Parties = tuple[str, str]
 _VERSUS = re.compile(r"(?<![A-Za-z])(?:(?i:versus|v ?/ ?s\.?|vs\.?)|v\.|^[Vv]\.?$)(?![A-Za-z])", re.M)
 _AND = re.compile(rf"(?:^|(?<=\s))(?i:and) ?:?\s*$|(?i:{MOVING})\W{{0,3}}(?i:and)\b", re.M)
 _BETWEEN = re.compile(r"\b(?:between|in the matter of)\b ?[:-]{0,2}", re.I)
+_REFERENCE = re.compile(r"INSC \d+|\d ?/ ?(?:19|20)\d\d\b|\d\.\d\d\.\d{4}\b")  # which a party's name may follow
+_NO_PARTY = re.compile(r"(?i)\bnos?\b\.?$|\b(?:of|and|the)$|&$|^and\b|^assessment year")
 _LABEL = r"^\W{{0,3}}{}(?:[/ ][\w ./()&-]{{0,50}})? ?:[\s:=-]*(?P<name>[^\n]+(?:\n[^\n]+){{0,2}})"
 _LABELLED = [re.compile(_LABEL.format(side), re.I | re.M) for side in (MOVING, ANSWERING)]
 _IN_RE = re.compile(r"^\W{0,3}(?i:in re)\b[\s:.-]++(?!An? application)([^\n]+)", re.M)
@@ -21,7 +23,8 @@ _DESIGNATION = re.compile(rf"(?:{MOVING}|{ANSWERING})", re.I)
 _ABOVE = re.compile(
     r"\b(?:jurisdiction|coram|hon'?(?:oura)?ble|(?<!& )justice|member|president$|bench|reportable|between"
     r"|in the matter of"
-    r"|in re|reserved|redressal|pronounced|decided|delivered|insc|s\.c\.r|whether|memo of parties|(?:appellate"
+    r"|in re|reserved|redressal|pronounced|decided|delivered|insc|s\.c\.r|whether|memo of parties"
+    r"|assessment year|(?:appellate"
     r"|original) side)\b"
     r"|^\W{0,3}(?:in the |before the )[^\n]*(?:court|tribunal|commission|forum)|^(?:\w+ ){0,3}(?:high|supreme) court\b"
     r"|[=_*-]{5}|, ?j\.?\)?$|^(?:with|judgment|order)\W*$",
@@ -35,14 +38,15 @@ _END_OF_NAME = re.compile(
     r"|r/at) ?/ ?o\b|\br/at\b"
     r"|\b(?:son|wife|daughter|widow|resident|res\.) ?of\b|\baged?\b|\bthr(?:ough|u|\.|\b)|\bhaving\b|\brep(?:\."
     r"|resented|td)"
-    r"|\bby (?:its|lrs?|his)\b|\bregd\b|\bregistered office|\b(?:and|&|with) ?(?:\d+ )?(?:ors?|anr|others?|another)\b"
-    r"|& ?(?:ors|anr)\b|\b(?:etc|ors|anr)\b|\((?:dead|d|since|deceased|in person)\b|(?<=\s)\(?2[.)]|, ?(?:an?"
+    r"|\bby (?:its|lrs?|his)\b|\bregd\b|\bregistered office|\b(?:and|with) (?:\w+ )?(?:ors?|anr|others?|another)\b"
+    r"|\b(?:coram|before) ?:|& ?(?:ors|anr|others?|another|\d)"
+    r"|\b(?:etc|ors|anr)\b|\((?:dead|d|since|deceased|in person)\b|(?<=\s)\(?2[.)]|, ?(?:an?"
     r"|the) [a-z]"
     r"|, ?(?:district|dist|village|plot|flat|house|h\.? ?no|occ)\b|\b(?:plot|flat|house) no|, ?(?:no\.? ?)?\d| : "
     r"|#|\s\d{3})",
     re.I,
 )
-_START_OF_NAME = re.compile(r"(?:[^\w(]|\(?\d{1,2} ?[.)]|\d (?=[A-Z])|\(s\)|m/s\b\.?)*", re.I)
+_START_OF_NAME = re.compile(r"(?:[^\w(]|\(?\d{1,2} ?[.):-]|\d (?=[A-Z])|\(s\)|m/s\b\.?)*", re.I)
 _GOES_ON = re.compile(r"(?:\b(?:of|and|the|for|pvt\.?|private|co\.|company|m/s\.?)|[&@(-])$", re.I)
 _CONTINUES = re.compile(r"(?:[(&@]|(?:of|and|at|pvt|private|ltd|limited|co|company|corporation|society)\b)", re.I)
 
@@ -79,7 +83,7 @@ def _first_side(above: str) -> str:
     ].split("\n")
     kept: list[str] = []
     for line in reversed(lines):
-        marks = [*CASE_NUMBER.finditer(line), *_BETWEEN.finditer(line)]
+        marks = [mark for form in (CASE_NUMBER, _BETWEEN, _REFERENCE) for mark in form.finditer(line)]
         is_date = (date := DATE.search(line)) and len(line) - len(date[0]) < 40
         if marks or is_date or _ABOVE.search(line) or re.search(r"/\d{4}\b", line):
             tail = line[max(mark.end() for mark in marks) :] if marks else ""
@@ -119,7 +123,8 @@ def _from_cause_title(head: str) -> Iterator[Parties]:
 
 
 def _is_name(name: str) -> bool:
-    return 2 < len(name) <= 120 and name[0].isupper() and not re.search(r"\d{4}|:", name) and not _COUNSEL.search(name)
+    is_other = re.search(r"\d{4}|:|\d/\d", name) or _COUNSEL.search(name) or _NO_PARTY.search(name)
+    return 2 < len(name) <= 120 and name[0].isupper() and not is_other
 
 
 def _better(own: str, site: str, tagged: str | None) -> str:
@@ -144,4 +149,4 @@ def find_title(head: str, tagged: Sequence[str | None]) -> str | None:
         first, second = parties or ("", "")
         parties = _better(first, site["first"], tagged[0]), _better(second, site["second"], tagged[1])
     names = [own or (other or "").strip(" .,") for own, other in zip(parties or ("", ""), tagged, strict=True)]
-    return " v. ".join(names) if all(names) else None
+    return " v. ".join(names) if all(name and not _NO_PARTY.search(name) for name in names) else None
