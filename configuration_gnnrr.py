@@ -18,7 +18,7 @@ CHECKPOINT_VERSION = 3
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size opening_subwords"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size opening_subwords passage_size"
 ).split()
 
 
@@ -30,6 +30,8 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         encoder_config: The config of any BERT-like encoder.
         freeze_encoder: Keep the encoder's weights, and its dropout off, in training.
         max_subwords: The encoder's window, special tokens included. A longer sentence takes several.
+        fold_capitals: Give the encoder words in capitals in title case. The surface features still see the capitals.
+        standardise_states: Standardise each feature of the encoder's states, by the training documents.
         projection_size: Project the encoder's states to this width first; 0 for no projection.
         token_lstm_size: The BiLSTM over sub-words; 0 for none.
         token_residual: Add that BiLSTM's input to its output. The widths must match.
@@ -53,6 +55,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         shift_weight, role_weight, contrastive_weight: The weights of eq. 13.
         conventions: The names of further outputs for the roles, each taught by a corpus that uses them its own way.
         heads: Further heads by name, such as "outcome", each with the weight of its loss.
+        passage_size: The hidden width of the brief's heads, and of what they read in a passage's words.
         encoder_dropout: Dropout on the encoder's states. `dropout` applies to sentence vectors.
     """
 
@@ -69,7 +72,9 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     encoder_config: dict | PreTrainedConfig | None = None
     freeze_encoder: bool = False
     max_subwords: int = 128
+    fold_capitals: bool = False
 
+    standardise_states: bool = False
     projection_size: int = 0
     token_lstm_size: int = 512
     token_residual: bool = False
@@ -112,6 +117,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
 
     conventions: list[str] | None = None
     heads: dict[str, float | int] | None = None
+    passage_size: int = 128
 
     encoder_dropout: float | int = 0.1
     dropout: float | int = 0.1

@@ -24,6 +24,7 @@ class GnnrrProcessor(SavesFlatCode, DocumentEncoder, ProcessorMixin):
         roles: Sequence[str] = ROLES,
         max_subwords: int = 128,
         entity_edges: str = "star",
+        fold_capitals: bool = False,
     ) -> None:
         if not tokenizer.is_fast:
             raise ValueError("GNNRR needs a tokenizer backed by the `tokenizers` library, for its offsets")
@@ -32,11 +33,12 @@ class GnnrrProcessor(SavesFlatCode, DocumentEncoder, ProcessorMixin):
         self.roles = list(roles)
         self.max_subwords = max_subwords
         self.entity_edges = entity_edges
+        self.fold_capitals = fold_capitals
         super().__init__(tokenizer)
 
     @classmethod
     def for_config(cls, tokenizer: PreTrainedTokenizerBase, config: GnnrrConfig) -> Self:
-        return cls(tokenizer, config.roles, config.max_subwords, config.entity_edges)
+        return cls(tokenizer, config.roles, config.max_subwords, config.entity_edges, config.fold_capitals)
 
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Self:

@@ -19,8 +19,15 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         help="default, paper, finetune (the default with --init-from) or a TOML file",
     )
     add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
-    add("--train-file", type=Path, metavar="F", help="labelled judgments (default: BUILD, from the Hub)")
+    add(
+        "--train-file",
+        type=Path,
+        action="append",
+        metavar="F",
+        help="labelled judgments (default: BUILD, from the Hub); repeat it for more, which need not have roles",
+    )
     add("--build-file", type=Path, metavar="F", help="more, in BUILD's convention, which gets a head of its own")
+    add("--originals", type=Path, metavar="DIR", help="hold out the judgments whose files are here, named by their ids")
     add("--validation-file", type=Path, metavar="F", help="stop early by these (default: held-out training documents)")
     add(
         "--entity-file",
@@ -57,6 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = vars(arguments)
     public = options.pop("public")
     del options["private"]
+    options["train_file"], *more_files = arguments.train_file or [None]
+    options["more_files"] = tuple(more_files)
     if repo_id := options.pop("push_to_hub"):
         check_target("model", repo_id, public, arguments.force)
     checkpoint = train(RunOptions(**options))

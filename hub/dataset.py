@@ -52,7 +52,7 @@ def write_dataset(
         rows.to_parquet(folder / "data" / f"{split}.parquet")
     # Under the repository's own name, a script would stop `load_dataset` from reading even the Parquet files.
     shutil.copyfile(builder.__file__, folder / ("loading_script.py" if Path(name).name == "builder" else "builder.py"))
-    splits = anonymous_record({split: describe(files[split], rows) for split, rows in corpus.items()})
+    splits = anonymous_record({split: describe(*source) for split, source in sources.items()})
     build = [is_of(about["corpus"], "BUILD") for about in splits.values()]
     data_files = [{"split": split, "path": f"data/{split}.parquet"} for split in splits]
     data = DatasetCardData(

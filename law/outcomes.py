@@ -3,3 +3,5 @@
 # For whoever moved this court, by substance. A checkpoint has a weight for each, by its place.
 OUTCOMES = ("allowed", "partly_allowed", "dismissed", "disposed", "interim", "mixed", "other")
 TREATMENTS = ("followed", "distinguished", "disapproved", "argued", "referred")
+ADVERSE = ("distinguished", "disapproved")
+THIS_COURT = "this court"  # who overruled a case, if no other case did

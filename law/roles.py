@@ -34,3 +34,6 @@ def read_labels(labels: Sequence[str | int], roles: Sequence[str], count: int) -
             raise ValueError(f"unknown role {label!r}; the roles are {', '.join(roles)}")
         indices.append(roles.index(label) if isinstance(label, str) else int(label))
     return indices
+
+
+OTHERS_WORDS = ("RLC", "ARG_PETITIONER", "ARG_RESPONDENT")  # roles that report what someone else said

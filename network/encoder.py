@@ -72,7 +72,7 @@ class TorchEncoder:
         budget = _CPU_BATCH if input_ids.device.type == "cpu" else _ACCELERATOR_BATCH
         places, states = [], []
         for index, mask in length_buckets(tokens_per_window, budget, min_fill=0.8):
-            lower = None if self.lower_states is None else self.lower_states[index].to(self.dtype)
+            lower = None if self.lower_states is None else self.lower_states[index].to(self.model.dtype)
             with _skipping(self.model, self.lower_layers, lower):
                 encoded = self.model(input_ids=input_ids[index], attention_mask=mask.long()).last_hidden_state
             places.append(index[mask])

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PLACE_SIZE = 5
 SURFACE_SIZE = PLACE_SIZE + 7
+_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}(?:[ .,&/-]+[A-Z]{2,})+\b|\b[A-Z]{5,}\b")  # and no short acronym alone
 _LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
 
 Split = Callable[[list[str], bool], list["Encoding"]]  # see `DocumentEncoder.split_subwords`
@@ -78,6 +79,11 @@ def _typography(sentence: str) -> list[float]:
         float('"' in sentence[-2:]),
         float(sentence[:1].islower()),
     ]
+
+
+def without_shouting(sentence: str) -> str:
+    """Put words in capitals in title case. A cased encoder knows "Dismissed", and reads "DISMISSED" as scraps."""
+    return _IN_CAPITALS.sub(lambda words: words[0].title(), sentence)
 
 
 def _special_tokens(split: Split) -> tuple[list[int], list[int]]:
@@ -138,14 +144,19 @@ def extract_features(
 
 
 class DocumentEncoder:
-    """A subclass has these two settings, and says how to `split_subwords`."""
+    """A subclass has these settings, and says how to `split_subwords`."""
 
     roles: list[str]
     max_subwords: int
+    fold_capitals: bool
 
     def split_subwords(self, sentences: list[str], add_special_tokens: bool) -> list["Encoding"]:
         """An `Encoding` of `tokenizers` for each. A judgment that mentions "[SEP]" means the five characters."""
         raise NotImplementedError
+
+    def _split(self, sentences: list[str], add_special_tokens: bool) -> list["Encoding"]:
+        shown = list(map(without_shouting, sentences)) if self.fold_capitals else sentences
+        return self.split_subwords(shown, add_special_tokens)
 
     def encode(
         self,
@@ -166,7 +177,7 @@ class DocumentEncoder:
         if not spans:
             raise ValueError("the document is empty: it has no sentence to label")
         return replace(
-            extract_features(self.split_subwords, text, spans, self.max_subwords, layout or Layout()),
+            extract_features(self._split, text, spans, self.max_subwords, layout or Layout()),
             mentions=None if mentions is None else read_mentions(mentions, text),
             targets={} if labels is None else {"role": torch.tensor(read_labels(labels, self.roles, len(spans)))},
         )

@@ -6,6 +6,29 @@ from torch import Tensor, nn
 from gnnrr.network.ragged import length_buckets, owners_of, softmax_within, starts_of, sums
 
 
+class Standardiser(nn.Module):
+    """Give each feature the mean 0 and the spread 1 that it had in training.
+
+    A few of RoBERTa's features are fifty times the rest, and dropout on those would drown everything else.
+    """
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
+
+    def fit(self, samples: Tensor) -> None:
+        spread, centre = torch.std_mean(samples, dim=0, correction=0)
+        self.centre.copy_(centre)
+        self.spread.copy_(spread.clamp(min=1e-3))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return torch.addcmul(-self.centre / self.spread, values, 1 / self.spread)
+
+
 class BiLSTM(nn.Module):
     """A bidirectional LSTM over each sequence, from a zero state.
 

@@ -14,6 +14,7 @@ from gnnrr.data_collator import entity_edges
 from gnnrr.law.authorities.linking import link_entities
 from gnnrr.law.mentions import Mention
 from gnnrr.network.batch import Batch, Reading
+from gnnrr.network.cases import CaseReader
 from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, PLACEMENT_SIZE, entity_cues
 from gnnrr.network.encoder import Encoder
 from gnnrr.network.features import DocumentFeatures
@@ -21,7 +22,7 @@ from gnnrr.network.graph import WordGraph, WordToSentenceAttention
 from gnnrr.network.heads.base import Head
 from gnnrr.network.heads.known import make_head
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
-from gnnrr.network.layers import BiLSTM, LabelShiftEncoder
+from gnnrr.network.layers import BiLSTM, LabelShiftEncoder, Standardiser
 from gnnrr.network.ragged import Piece, cut_pieces, owners_of, word_means
 from gnnrr.network.sentence_encoder import SentenceEncoder
 
@@ -45,6 +46,7 @@ class Network(nn.Module):
         config = self.config
         context_size = 2 * config.sentence_lstm_size
         self._stand_in: Encoder | None = None
+        self.standardiser = Standardiser(config.encoder_size) if config.standardise_states else None
         self.sentence_encoder = SentenceEncoder(config)
         self.add_cue_layers()
         self.norm = nn.Sequential(nn.GELU(), nn.LayerNorm(config.hidden_size)) if config.sentence_residual else None
@@ -57,6 +59,7 @@ class Network(nn.Module):
             self.term_graph = HeterogeneousGraph(config, context_size)
         if config.label_shift:
             self.shift_encoder = LabelShiftEncoder(config.hidden_size, config.shift_lstm_size)
+        self.case_reader = CaseReader(config) if {"treatment", "overruled"} & set(config.head_weights) else None
         self.add_heads()
 
     def add_cue_layers(self) -> None:
@@ -83,7 +86,10 @@ class Network(nn.Module):
 
         words_by_document = words.split([len(document.word_spans) for document in documents])
         by_document = (states.split(lengths.tolist()) for states in (inputs, context, shifts, joined))
-        return list(map(Reading, documents, word_scores, words_by_document, *by_document))
+        readings = list(map(Reading, documents, word_scores, words_by_document, *by_document))
+        if self.case_reader is None:
+            return readings
+        return [replace(one, cases=self.case_reader(one.words, one.joined, one.document)) for one in readings]
 
     def read_words(self, batch: Batch, heads: Collection[str]) -> list[Reading]:
         """Run only the encoder and the heads that read its words, such as the tagger."""
@@ -119,11 +125,12 @@ class Network(nn.Module):
         for piece in cut_pieces(batch.sentences_per_document, *sizes, PIECE_TOKENS):
             windows = batch.input_ids[piece.tokens], batch.tokens_per_window[piece.windows]
             if cached is None:
-                yield piece, self.encode(*windows)
+                states = self.encode(*windows)
             elif batch.encoded_layers:
-                yield piece, self.own_encoder(cached[piece.tokens], batch.encoded_layers)(*windows)
+                states = self.own_encoder(cached[piece.tokens], batch.encoded_layers)(*windows)
             else:
-                yield piece, cached[piece.tokens].to(self.sample_weight.dtype)
+                states = cached[piece.tokens].to(self.sample_weight.dtype)
+            yield piece, states if self.standardiser is None else self.standardiser(states)
 
     def _score_words(self, batch: Batch, piece: Piece, states: Tensor, scores: dict[str, list[Tensor]]) -> None:
         if not scores or piece.words.start == piece.words.stop:

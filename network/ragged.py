@@ -26,6 +26,12 @@ def sums(values: Tensor, owners: Tensor, count: int) -> Tensor:
     return values.new_zeros(count, *values.shape[1:]).index_add_(0, owners, values)
 
 
+def maxima(values: Tensor, owners: Tensor, count: int) -> Tensor:
+    """(elements, size), (elements,) -> (count, size): each owner's greatest values, or 0 for one that has none."""
+    empty = values.new_zeros(count, values.shape[1])
+    return empty.scatter_reduce(0, owners[:, None].expand_as(values), values, "amax", include_self=False)
+
+
 def softmax_within(scores: Tensor, owners: Tensor, count: int) -> Tensor:
     """(elements, heads), (elements,) -> (elements, heads): a softmax over each owner's elements."""
     peaks = scores.new_zeros(count, scores.shape[1])

@@ -6,31 +6,26 @@ import torch
 from torch import Tensor, nn
 
 from gnnrr.network.features import SURFACE_SIZE
-from gnnrr.network.layers import AttentionPooling, BiLSTM
+from gnnrr.network.layers import AttentionPooling, BiLSTM, Standardiser
 from gnnrr.network.ragged import owners_of, starts_of, sums
 
 if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
 
 
-class Shortcut(nn.Module):
+class Shortcut(Standardiser):
     """Each sentence's mean states at their full width, which a narrow projection of the tokens would lose.
 
     BERT's means differ little beside their common offset, so they are standardised, by the training documents'.
     """
 
-    centre: Tensor
-    spread: Tensor
-
     def __init__(self, config: "GnnrrConfig") -> None:
-        super().__init__()
+        super().__init__(2 * config.encoder_size)
         self.gain, self.opening = config.shortcut_gain, config.opening_subwords
-        self.register_buffer("centre", torch.zeros(2 * config.encoder_size))
-        self.register_buffer("spread", torch.ones(2 * config.encoder_size))
         self.dropout = nn.Dropout(config.encoder_dropout)
         self.projection = nn.Linear(2 * config.encoder_size, config.hidden_size, bias=False)
 
-    def forward(self, states: Tensor, tokens_per_sentence: Tensor) -> Tensor:
+    def forward(self, states: Tensor, tokens_per_sentence: Tensor) -> Tensor:  # type: ignore[override]
         """(tokens, encoder size), (sentences,) -> (sentences, hidden size)."""
         means = (sentence_means(states, tokens_per_sentence, self.opening) - self.centre) / self.spread
         return self.projection(self.dropout(self.gain * means))

@@ -28,9 +28,10 @@ _DERIVED = ("roles", "encoder_size", "token_size", "joined_size", "head_weights"
 
 
 class LeanProcessor(DocumentEncoder):
-    def __init__(self, tokenizer: str, roles: list[str], max_subwords: int) -> None:
+    def __init__(self, tokenizer: str, roles: list[str], max_subwords: int, fold_capitals: bool) -> None:
         self.roles = roles
         self.max_subwords = max_subwords
+        self.fold_capitals = fold_capitals
         self.tokenizer = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -77,6 +78,7 @@ def _packed(checkpoint: "Checkpoint") -> bytes:
         "fingerprint": checkpoint.fingerprint(),
         "tokenizer": processor.tokenizer.backend_tokenizer.to_str(),
         "max_subwords": processor.max_subwords,
+        "fold_capitals": processor.fold_capitals,
         "is_released": model.config.format_version < CHECKPOINT_VERSION,
     }
     tensors = {f"network.{name}": t for name, t in model.state_dict().items() if not name.startswith("encoder.")}
@@ -122,5 +124,5 @@ def load_lean(folder: Path | None, open_checkpoint: Callable[[], "Checkpoint"]) 
     encoder = int8.Int8Encoder(graph, tables)
     model = _network(about["config"], weights, about["is_released"])
     model.use_encoder(encoder)
-    processor = LeanProcessor(about["tokenizer"], model.config.roles, about["max_subwords"])
+    processor = LeanProcessor(about["tokenizer"], model.config.roles, about["max_subwords"], about["fold_capitals"])
     return Lean(model, processor, encoder, about["fingerprint"])

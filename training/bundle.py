@@ -16,7 +16,7 @@ from gnnrr.training.evaluation.gold import score_model, score_tagging, usual_sou
 
 
 def _evaluation(folder: Path, file: Path) -> Record:
-    gold = read_labelled(file)
+    gold = read_labelled(file, needs_roles=False)
     corpus = known_corpus([document.text for document in gold])
     convention = BUILD_CONVENTION if is_of(corpus, "BUILD") else DEFAULT_CONVENTION
     labeller = gnnrr.load(folder, device="cpu", convention=convention)

@@ -1,7 +1,6 @@
 """The documents of a run: encoded, linked, given each head's targets, and varied anew at each step."""
 
 import random
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from gnnrr.data_collator import GraphCollator
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.batch import Batch
 from gnnrr.network.features import DocumentFeatures
-from gnnrr.network.heads.base import HEAD_CLASSES, Labels
+from gnnrr.network.heads.base import Labels
 from gnnrr.network.network import TAGGER
 from gnnrr.processing_gnnrr import GnnrrProcessor
 from gnnrr.readers.document import sha256_of
@@ -25,18 +24,7 @@ from gnnrr.training.corpora.gathering import Corpus
 from gnnrr.training.corpora.labelled import LabelledDocument
 from gnnrr.training.recipe import VarietySettings
 from gnnrr.training.reformatting import reformatted
-from gnnrr.training.splicing import excerpt, join
-
-_SHORTEST_EXTRACT = 5
-# A spliced judgment cannot teach an outcome or a holding, so one that has such labels is spliced less often.
-_SWAPPING_STEPS = 0.9
-_SWAPPING_STEPS_WITH_ANSWERS = 0.4
-
-
-def _blocks(document: DocumentFeatures) -> Iterator[tuple[int, int, int]]:
-    """Yield the role, start and stop of each run of sentences with one role."""
-    roles, sizes = document.targets["role"].unique_consecutive(return_counts=True)
-    return zip(roles.tolist(), (sizes.cumsum(0) - sizes).tolist(), sizes.cumsum(0).tolist(), strict=True)
+from gnnrr.training.variety import Varier
 
 
 @dataclass(frozen=True)
@@ -60,44 +48,15 @@ class TrainingData:
         return batch | {"encoded_layers": self.cache.lower_layers if self.cache else None}
 
     @cached_property
-    def _blocks_by_role(self) -> dict[tuple[str, int], list[tuple[DocumentFeatures, int, int]]]:
-        blocks = defaultdict(list)
-        for document in self.train:
-            for role, start, stop in _blocks(document) if "role" in document.targets else ():
-                blocks[document.convention, role].append((document, start, stop))
-        return blocks
-
-    def _swapped(self, document: DocumentFeatures, generator: random.Random) -> DocumentFeatures:
-        parts = []
-        for role, start, stop in _blocks(document):
-            source = document
-            if generator.random() < self.variety.swapped:
-                source, start, stop = generator.choice(self._blocks_by_role[document.convention, role])
-            parts.append(excerpt(self.encoded(source), start, stop))
-        return join(parts)
+    def _varier(self) -> Varier:
+        return Varier(self.train, self.variety, self.encoded)
 
     def varied(self, index: int, generator: random.Random) -> DocumentFeatures:
         """Return a training document as one step sees it."""
         document = self.train[index]
-        if "role" not in document.targets:
-            return document
         if document.text in self.reformatted and generator.random() < 0.5:
             document = self.reformatted[document.text]
-        document = self.encoded(document)
-        has_answers = not all(HEAD_CLASSES[name].is_local for name in document.targets)
-        if self.variety.swapped and generator.random() < (
-            _SWAPPING_STEPS_WITH_ANSWERS if has_answers else _SWAPPING_STEPS
-        ):
-            document = self._swapped(document, generator)
-        count = len(document.spans)
-        _, _, opening = next(_blocks(document))
-        if generator.random() < self.variety.extract and count > _SHORTEST_EXTRACT:
-            size = generator.randint(_SHORTEST_EXTRACT, count)
-            start = generator.randint(0, count - size)
-            return excerpt(document, start, start + size)
-        if generator.random() < self.variety.cut and opening < count:
-            return excerpt(document, opening, count)
-        return document
+        return self._varier(document, generator)
 
 
 def labels_of(document: LabelledDocument) -> Labels:
@@ -107,7 +66,8 @@ def labels_of(document: LabelledDocument) -> Labels:
 
 def encode_labelled(document: LabelledDocument, processor: GnnrrProcessor) -> DocumentFeatures:
     sentences = [vars(sentence) for sentence in document.sentences]
-    features = processor.encode(document.text, sentences, labels=document.roles if any(document.roles) else None)
+    roles = document.roles if any(document.roles) else None
+    features = processor.encode(document.text, sentences, labels=roles, layout=document.layout)
     return replace(features, convention=document.convention)
 
 
@@ -136,6 +96,14 @@ class Documents:
             share = indices[self.accelerator.process_index :: self.accelerator.num_processes]
             cache.fill([self.features[index] for index in share])
             self.accelerator.wait_for_everyone()
+
+    def sample(self, count: int, cache: StateCache | None) -> Iterator[DocumentFeatures]:
+        """Yield about so many of the training documents that have roles, with their cached states."""
+        indices = [index for index in range(self.counts[0]) if any(self.labelled[index].roles)]
+        indices = indices[:: max(1, len(indices) // count)]
+        self._fill(cache, indices)
+        data = TrainingData([], [], self.collator, cache)
+        yield from (data.encoded(self.features[index]) for index in indices)
 
     def _add_targets(self, index: int, model: GnnrrModel, heads: Collection[str]) -> None:
         document = self.features[index]

@@ -65,7 +65,7 @@ class TrainingSettings:
     clip: float | int = 1.0
     average: float | int = 0.0  # score and keep a moving average of the weights, over about this many epochs
     rare_role_bonus: float | int = 0.0  # the kept weights add this times -log(its share) to a role's score
-    mixed_precision: bool = True  # on a GPU
+    mixed_precision: bool = True  # on a GPU, and for adapters on a CPU that has bf16
     cache_precision: Literal["auto", "fp32", "bf16", "int8"] = "auto"  # of the frozen encoder, as in labelling
     checkpoint_steps: int = 500  # the state is saved this often, and after each epoch
 
@@ -83,9 +83,11 @@ class VarietySettings:
     swapped: float | int = 0.0  # the chance that a block gives way to another document's, of the same role
     cut: float | int = 0.0  # the chance that a document loses its first block
     extract: float | int = 0.0  # the chance that it is only a random stretch
+    unfinished: float | int = 0.0  # the chance that it stops before its conclusions, and so has no outcome
+    indented: float | int = 0.0  # the chance that its quotations, and some other passages, are indented as in a PDF
 
     def __post_init__(self) -> None:
-        _check_ranges(self, (), ("reformatted", "swapped", "cut", "extract"))
+        _check_ranges(self, (), ("reformatted", "swapped", "cut", "extract", "unfinished", "indented"))
 
 
 @strict

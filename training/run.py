@@ -30,14 +30,15 @@ from gnnrr.training.data import Documents, TrainingData
 from gnnrr.training.loop import Trainer, head_examples, head_scores
 from gnnrr.training.recipe import Recipe, built_in_digest, load_recipe
 from gnnrr.training.stages import NETWORK, adapted, stages_of
-from gnnrr.training.start import from_checkpoint, from_encoder, standardise_shortcut
+from gnnrr.training.start import from_checkpoint, from_encoder, standardise
 from gnnrr.training.state import STATE_FILE, TrainingState
-from gnnrr.training.teaching import BRIEF_FIELDS, with_teachers_labels
+from gnnrr.training.teaching import TAUGHT_FIELDS, with_teachers_labels
 
 logger = logging.getLogger(__name__)
 
 # One process may wait for as long as another takes to fill the cache.
 _LONGEST_WAIT = timedelta(days=7)
+_STANDARDISING_DOCUMENTS = 100
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class RunOptions:
     encoder: str | None = None
     seed: int = 0
     train_file: Path | None = None
+    more_files: tuple[Path, ...] = ()  # the rest of `--train-file`, if it is repeated
     build_file: Path | None = None
+    originals: Path | None = None
     validation_file: Path | None = None
     entity_file: Path | None = None
     encoding: str | None = None
@@ -128,7 +131,8 @@ def _corpus(options: RunOptions, recipe: Recipe, parent: Checkpoint | None) -> t
     if options.build_file:
         sources[BUILD_CONVENTION] = options.build_file, read(options.build_file)
     validation = (options.validation_file, read(options.validation_file)) if options.validation_file else None
-    corpus = gather(sources, validation, roles, recipe.training.held_out)
+    more = [(file, read(file, needs_roles=False)) for file in options.more_files]
+    corpus = gather(sources, validation, roles, recipe.training.held_out, more, options.originals)
     if not corpus.held_out:
         logger.warning("no document is held out, so there is no early stop and no score: the last epoch is kept")
     return corpus, roles
@@ -148,7 +152,7 @@ def _borrowed_fields(recipe: Recipe, parent: Checkpoint | None, roles: list[str]
     if parent:
         is_kept = recipe.model.get("freeze_encoder", parent.model.config.freeze_encoder) and not recipe.tuning.layers
         needs_tagger = bool(parent.model.config.entity_types) and not is_kept
-    return [*(BRIEF_FIELDS if tuple(roles) == ROLES else ()), *([TAGGER] if needs_tagger else ())]
+    return [*(TAUGHT_FIELDS if tuple(roles) == ROLES else ()), *([TAGGER] if needs_tagger else ())]
 
 
 def _calibrate(
@@ -203,31 +207,32 @@ def train(options: RunOptions) -> Checkpoint | None:
     if not model.config.entity_types:
         logger.info("there is no entity tagger, so only provisions and cases are found; --entity-file trains one")
 
-    def data_for(heads: list[str], cached_layers: int) -> TrainingData:
-        if not cached_layers:
-            return documents.for_heads(model, heads, None)
+    def cache_for(layers: int) -> StateCache | None:
+        if not layers:
+            return None
         check_shared(root, accelerator)
-        cache = StateCache(root, model, processor, recipe.training.cache_precision, cached_layers)
-        return documents.for_heads(model, heads, cache)
+        return StateCache(root, model, processor, recipe.training.cache_precision, layers)
 
     stages = stages_of(recipe, model, [name for name, head in model.heads.items() if head.field in corpus.fields])
     last = next(stage for stage in reversed(stages) if RoleHead.name in stage.heads)
+    if not parent:
+        network = next(stage for stage in stages if stage.name == NETWORK)
+        standardise(model, documents.sample(_STANDARDISING_DOCUMENTS, cache_for(network.cached_layers)))
     for stage in stages:
-        data = data_for(stage.heads, stage.cached_layers)
-        if stage.name == NETWORK and not parent:
-            standardise_shortcut(model, data)
+        data = documents.for_heads(model, stage.heads, cache_for(stage.cached_layers))
         torch.manual_seed(options.seed)
-        with adapted(model.encoder, stage.adapters):
+        with adapted(model.encoder, stage.adapters, stage.settings.mixed_precision):
             Trainer(model, stage, data, accelerator, state, folder / STATE_FILE).fit()
 
     unseen = judgments.unseen(parent.record if parent else {})
-    data = data_for(list(model.heads), last.cached_layers)
+    data = documents.for_heads(model, list(model.heads), cache_for(last.cached_layers))
     fitted, scores = _calibrate(model, data, unseen, recipe.training.rare_role_bonus, accelerator)
     if not accelerator.is_main_process:
         return None
 
     files = {
-        convention: file | {"trained_on": sum(document.convention == convention for document in judgments.train)}
+        convention: file
+        | {"trained_on": sum(document.convention == convention and any(document.roles) for document in judgments.train)}
         for convention, file in corpus.files.items()
     }
     progress = state.progress[last.name]
@@ -240,6 +245,7 @@ def train(options: RunOptions) -> Checkpoint | None:
         "processes": accelerator.num_processes,
         "init_from": parent and {"model": run["starting checkpoint"], "record": parent.record},
         "data": files.pop(DEFAULT_CONVENTION) | {"digests": " ".join(sorted(map(digest_of, judgments.train)))},
+        "more_data": list(corpus.more_files),
         "model_labelled": borrowed,
         "held_out": {
             "file": options.validation_file and options.validation_file.name,

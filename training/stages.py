@@ -6,15 +6,17 @@ states that an encoder has already fitted to the same documents.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
+import torch
 from torch import nn
 from transformers import PreTrainedModel
 
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.encoder import layers_of
 from gnnrr.network.network import TAGGER
+from gnnrr.runtime.devices import choose_precision
 from gnnrr.training.recipe import Recipe, TrainingSettings, TuningSettings
 
 NETWORK = "network"
@@ -67,7 +69,29 @@ def stages_of(recipe: Recipe, model: GnnrrModel, taught: Collection[str]) -> lis
 
 
 @contextmanager
-def adapted(encoder: PreTrainedModel, settings: TuningSettings | None) -> Iterator[None]:
+def _in_bfloat16(encoder: PreTrainedModel) -> Iterator[None]:
+    """Run an adapted encoder in bf16 on a CPU. The adapters stay in fp32, and the other weights get their digits back.
+
+    Autocast alone would convert the frozen weights at every call, and fused attention is slow to differentiate here.
+    """
+    from peft.helpers import disable_input_dtype_casting
+
+    exact = {weight: weight.data for name, weight in encoder.named_parameters() if ".lora_" not in name}
+    attention = encoder.config._attn_implementation
+    for weight in exact:
+        weight.data = weight.data.bfloat16()
+    encoder.set_attn_implementation("eager")
+    encoder.forward = torch.autocast("cpu")(encoder.forward)  # type: ignore[method-assign]
+    with disable_input_dtype_casting(encoder):
+        yield
+    del encoder.forward
+    encoder.set_attn_implementation(attention)
+    for weight, data in exact.items():
+        weight.data = data
+
+
+@contextmanager
+def adapted(encoder: PreTrainedModel, settings: TuningSettings | None, mixed_precision: bool = False) -> Iterator[None]:
     """Put low-rank adapters on the top layers, and afterwards merge them into the weights."""
     if settings is None:
         yield
@@ -77,7 +101,9 @@ def adapted(encoder: PreTrainedModel, settings: TuningSettings | None) -> Iterat
     top = {module for layer in layers_of(encoder)[-settings.layers :] for module in layer.modules()}
     names = [name for name, module in encoder.named_modules() if module in top and isinstance(module, nn.Linear)]
     inject_adapter_in_model(LoraConfig(r=settings.rank, lora_alpha=2 * settings.rank, target_modules=names), encoder)
-    yield
+    is_bf16_cpu = encoder.device.type == "cpu" and choose_precision("auto", encoder.device) == "bf16"
+    with _in_bfloat16(encoder) if mixed_precision and is_bf16_cpu else nullcontext():
+        yield
     for name in names:
         adapter = encoder.get_submodule(name)
         adapter.merge()  # type: ignore[operator]

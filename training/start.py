@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 from huggingface_hub.errors import StrictDataclassError
@@ -11,6 +11,7 @@ from torch import Tensor
 from gnnrr.configuration_gnnrr import CHECKPOINT_VERSION, GnnrrConfig
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.modeling_gnnrr import GnnrrModel
+from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.heads.base import HEAD_CLASSES
 from gnnrr.network.network import TAGGER
 from gnnrr.network.sentence_encoder import sentence_means
@@ -19,12 +20,11 @@ from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import Checkpoint
 from gnnrr.runtime.encoders import load_encoder
 from gnnrr.training.corpora.gathering import Corpus
-from gnnrr.training.data import TrainingData
 from gnnrr.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
-_STANDARDISING_DOCUMENTS = 100
+_STANDARDISING_STRIDE = 5  # sub-words
 
 
 def _config(settings: dict, roles: Sequence[str], corpus: Corpus) -> GnnrrConfig:
@@ -60,18 +60,25 @@ def from_encoder(recipe: Recipe, roles: Sequence[str], corpus: Corpus) -> tuple[
 
 
 @torch.no_grad()
-def standardise_shortcut(model: GnnrrModel, data: TrainingData) -> None:
-    """Set a new model's shortcut to the mean and spread of the training sentences."""
-    if shortcut := model.eval().sentence_encoder.shortcut:
-        means = []
-        for document in map(data.encoded, data.train[:: max(1, len(data.train) // _STANDARDISING_DOCUMENTS)]):
-            states = document.encoder_states
-            if states is None:
-                states = model.encode(document.input_ids.to(model.device), document.tokens_per_window.to(model.device))
-            means.append(sentence_means(states.float().cpu(), document.tokens_per_sentence, shortcut.opening))
-        spread, centre = torch.std_mean(torch.cat(means), dim=0, correction=0)
-        shortcut.centre.copy_(centre)
-        shortcut.spread.copy_(spread.clamp(min=1e-3))
+def standardise(model: GnnrrModel, sample: Iterable[DocumentFeatures]) -> None:
+    """Fit a new model's standardisers to the encoder's states of some training documents."""
+    shortcut = model.eval().sentence_encoder.shortcut
+    if not (model.standardiser or shortcut):
+        return
+    tokens, means = [], []
+    for document in sample:
+        states = document.encoder_states
+        if states is None:
+            states = model.encode(document.input_ids.to(model.device), document.tokens_per_window.to(model.device))
+        states = states.float().cpu()
+        tokens.append(states[::_STANDARDISING_STRIDE].clone())
+        means.append(sentence_means(states, document.tokens_per_sentence, model.config.opening_subwords))
+    sentences = torch.cat(means).to(model.device)
+    if model.standardiser:
+        model.standardiser.fit(torch.cat(tokens))
+        sentences = model.standardiser(sentences.unflatten(1, (2, -1))).flatten(1)
+    if shortcut:
+        shortcut.fit(sentences)
 
 
 @torch.no_grad()
@@ -89,7 +96,7 @@ def _copy_weights(model: GnnrrModel, source: Mapping[str, Tensor], old_roles: Se
             tensor[new_rows[:, None], new_rows] = old[old_rows[:, None], old_rows]
         elif old is not None and tensor.shape[is_by_role:] == old.shape[is_by_role:]:
             tensor[new_rows if is_by_role else ...] = old[old_rows if is_by_role else ...]
-        elif is_by_role or not name.startswith(("heads.", "placement.")):
+        elif is_by_role or not name.startswith(("heads.", "case_reader.", "placement.")):
             raise UserError(
                 f"the recipe's [model] does not fit the checkpoint of --init-from ({name} differs); "
                 "leave out --recipe, or the sizes in it"

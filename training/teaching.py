@@ -13,7 +13,8 @@ from gnnrr.training.corpora.labelled import LabelledDocument
 
 logger = logging.getLogger(__name__)
 
-BRIEF_FIELDS = ("quoted", "holding", "outcome", "precedents")
+TAUGHT_FIELDS = ("quoted", "holding", "brief", "outcome", "precedents", "overruled")
+_SURE = 0.3  # of a sentence that the teacher would put in a brief
 
 
 def _as_labels(result: Result) -> dict[str, dict[str, object]]:
@@ -23,6 +24,11 @@ def _as_labels(result: Result) -> dict[str, dict[str, object]]:
     if result["holding"]:
         labels["holding"] = {"holding": [numbers[held["start"]] for held in result["holding"]]}
         labels["quoted"] = {"quoted": [number for number, row in enumerate(result["sentences"]) if row["quoted"]]}
+    if result["brief"]:
+        labels["brief"] = {"brief": [numbers[line["start"]] for line in result["brief"] if line["confidence"] >= _SURE]}
+        labels["overruled"] = {
+            "overruled": [{**item, "sentence": numbers[item["start"]]} for item in result["overruled"]]
+        }
     if (outcome := result["outcome"]) and outcome["label"]:
         labels["outcome"] = {"outcome": outcome["label"], "decision": [numbers[outcome["start"]]]}
     if treated := [{**item, "sentence": numbers[item["start"]]} for item in result["precedents"] if item["treatment"]]:

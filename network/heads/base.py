@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import torch
 from torch import Tensor, nn
 
 from gnnrr.network.batch import Reading
@@ -95,13 +94,3 @@ class Head(nn.Module):
     def calibrate(self, examples: Sequence[Example]) -> Scores:
         """Fit its threshold or temperature into its weights, and return what was fitted."""
         return {}
-
-
-def choice_loss(scores: Tensor, weights: Tensor) -> Tensor:
-    """Return the cross-entropy of a softmax along the last axis, or 0 where nothing has weight."""
-    return -(scores.log_softmax(-1) * weights).sum(-1) / weights.sum(-1).clamp(min=1e-6)
-
-
-def among(output: Tensor, allowed: Tensor) -> Tensor:
-    """Narrow a choice of sentences, whose scores are the first column of `output`, to those `allowed`."""
-    return torch.cat([output[:, :1].masked_fill(~allowed[:, None].to(output.device), EXCLUDED), output[:, 1:]], dim=1)

@@ -1,5 +1,6 @@
 """A legal entity tagger that reads the states which the encoder has already made for the roles."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ SHAPE_SIZE = 10
 # The tagger reads a document in passages of about this many words, as long as the cause titles it learnt from.
 _PASSAGE = 500
 _TRAINING_PASSAGES = (30, 150, _PASSAGE)  # so that it learns to start afresh, and to read on
+_TRAILING_MARKS = re.compile(r"[.)\]][.,;:\"'”’]+$")
 
 # Tag 0 is outside any entity. Each type then has four: its first, inner, last and only word.
 FIRST, INNER, LAST, ONLY = range(4)
@@ -51,6 +53,12 @@ def passage_lengths(words_per_sentence: Tensor, size: int = _PASSAGE) -> Tensor:
     sentence_start = starts_of(words_per_sentence)[owners_of(words_per_sentence)]
     within = torch.arange(len(sentence_start), device=sentence_start.device) - sentence_start
     return ((sentence_start + within // _PASSAGE * _PASSAGE) // size).unique_consecutive(return_counts=True)[1]
+
+
+def _end_within(text: str, start: int, end: int) -> int:
+    """Return where an entity ends in its last word. RoBERTa takes ".," for one, but no name has the comma."""
+    marks = _TRAILING_MARKS.search(text, start, end)
+    return marks.start() + 1 if marks else end
 
 
 def _best_tags(scores: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -122,7 +130,8 @@ class EntityHead(Head):
         opening = (place == FIRST) | (place == ONLY)
         spans = document.word_spans.numpy()
         kinds = [self.types[kind] for kind in (tags[opening] - 1) // 4]
-        return list(zip(spans[opening, 0].tolist(), spans[place >= LAST, 1].tolist(), kinds, strict=True))
+        ends = [_end_within(document.text, start, end) for start, end in spans[place >= LAST].tolist()]
+        return list(zip(spans[opening, 0].tolist(), ends, kinds, strict=True))
 
     def predict(self, output: Tensor, document: DocumentFeatures) -> list[tuple[int, int, str]]:
         """Return each entity's start and end in the text, and its type."""

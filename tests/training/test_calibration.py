@@ -42,7 +42,7 @@ def test_a_head_is_silent_until_it_is_calibrated_and_then_withholds_its_doubtful
 
     def example(confidence, label):
         probabilities = torch.tensor([confidence, *[(1 - confidence) / (len(CLASSES) - 1)] * (len(CLASSES) - 1)])
-        return Example(torch.cat([torch.zeros(1), probabilities.log()])[None], torch.tensor([label, 1]), None)
+        return Example(torch.cat([probabilities.log(), torch.zeros(1)]), torch.tensor([label]), None)
 
     examples = [example(0.9, 0)] * 45 + [example(confidence, 2) for confidence in (0.95, 0.8, 0.7, 0.6, 0.55)]
     assert (head.calibrate(examples[:5]), head.score(examples)["right"]) == ({}, 0)

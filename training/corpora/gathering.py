@@ -10,6 +10,7 @@ from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.document import sha256_of
 from gnnrr.runtime.checkpoints import Record
 from gnnrr.training.corpora.labelled import LabelledDocument
+from gnnrr.training.corpora.originals import from_originals
 from gnnrr.training.corpora.splits import build_dataset, describe, duplicate_groups, hold_out
 
 Source = tuple[Path, Sequence[LabelledDocument]]
@@ -32,6 +33,7 @@ class Corpus:
     train: list[LabelledDocument]
     held_out: list[LabelledDocument]
     files: dict[str, Record]  # what a card says of each convention's file
+    more_files: Sequence[Record] = ()
 
     @cached_property
     def fields(self) -> set[str]:
@@ -47,7 +49,7 @@ class Corpus:
     def digest(self, roles: Sequence[str]) -> str:
         columns: list[list] = []
         for split in (self.train, self.held_out):
-            columns += [[d.strings for d in split], [list(map(roles.index, d.roles)) for d in split]]
+            columns += [[d.strings for d in split], [list(map(roles.index, filter(None, d.roles))) for d in split]]
         return sha256_of(json.dumps(columns))
 
     def seen_by(self, record: Record) -> set[str]:
@@ -72,24 +74,46 @@ class Corpus:
         return {document.text for document in apart if digest_of(document) not in seen}
 
 
-def gather(sources: Mapping[str, Source], validation: Source | None, roles: Sequence[str], share: float) -> Corpus:
-    """`sources` are by convention. Without `validation`, about `share` of all their documents are held out."""
-    documents, files = {}, {}
-    for name, (path, read) in (dict(sources) | ({"": validation} if validation else {})).items():
-        rows = build_dataset({"train": (path, read)}, roles)["train"]
-        files[name] = describe(path, rows)
-        documents[name] = [
-            replace(
-                document,
-                text=row["text"],
-                sentences=[replace(s, role=roles[n]) for s, n in zip(document.sentences, row["labels"], strict=True)],
-                convention=name or DEFAULT_CONVENTION,
-            )
-            for document, row in zip(read, rows, strict=True)
-        ]
-    files.pop("", None)
-    train = [document for name in sources for document in documents[name]]
-    if validation:
-        return Corpus(train, documents[""], files)
-    held = hold_out([document.strings for document in train], share)
-    return Corpus([d for index, d in enumerate(train) if index not in held], [train[index] for index in held], files)
+def _checked(source: Source, roles: Sequence[str], convention: str) -> tuple[list[LabelledDocument], Record]:
+    """Return a file's documents as the data set's builder gives them, and what a card says of the file."""
+    path, read = source
+    with_roles = [document for document in read if any(document.roles)]
+    rows = build_dataset({"train": (path, with_roles)}, roles)["train"] if with_roles else []
+    documents = [
+        replace(
+            document,
+            text=row["text"],
+            sentences=[replace(s, role=roles[n]) for s, n in zip(document.sentences, row["labels"], strict=True)],
+            convention=convention,
+        )
+        for document, row in zip(with_roles, rows, strict=True)
+    ]
+    documents += [document for document in read if not any(document.roles)]
+    return documents, describe(path, documents)
+
+
+def gather(
+    sources: Mapping[str, Source],
+    validation: Source | None,
+    roles: Sequence[str],
+    share: float,
+    more: Sequence[Source] = (),
+    originals: Path | None = None,
+) -> Corpus:
+    """Without `validation`, about `share` of all the documents are held out.
+
+    Args:
+        sources: A file for each convention.
+        more: Further files, in the default one.
+        originals: A folder of some documents' own files. Those are held out, both as labelled and as read from there.
+    """
+    checked = {name: _checked(source, roles, name) for name, source in sources.items()}
+    others = [_checked(source, roles, DEFAULT_CONVENTION) for source in more]
+    files = {name: file for name, (_, file) in checked.items()}
+    documents = [document for own, _ in (*checked.values(), *others) for document in own]
+    from_files = dict(from_originals(documents, originals)) if originals else {}
+    held = hold_out([document.strings for document in documents], 0 if validation else share, from_files)
+    train = [document for index, document in enumerate(documents) if index not in held]
+    held_out = _checked(validation, roles, DEFAULT_CONVENTION)[0] if validation else []
+    held_out += [*(documents[index] for index in held), *from_files.values()]
+    return Corpus(train, held_out, files, [file for _, file in others])

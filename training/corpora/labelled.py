@@ -1,5 +1,6 @@
 """Read judgments whose sentences have roles, for training and scoring."""
 
+import io
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,18 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.readers.archives import HEAD_BYTES, Budget, decompressed, is_compressed
 from gnnrr.readers.decoding import checked_encoding, decode_text, opened, parse_json
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.label_studio import is_task, task_sentences
+from gnnrr.readers.names import suffix_of
 from gnnrr.readers.tables import Row
+from gnnrr.text.layout import Footnote, Layout
 from gnnrr.text.normalising import Span
+from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import Sentence, place_sentences
-from gnnrr.training.corpora.brief import BriefLabels, read_brief_labels
+from gnnrr.training.corpora.brief import BriefLabels, from_law_report, has_brief_labels, read_brief_labels
 from gnnrr.training.corpora.sheet import read_sheet
 
 logger = logging.getLogger(__name__)
 
-_ROW_FIELDS = ("id", "source", "file", "text", "sentences", "labels")
+_ROW_FIELDS = ("id", "source", "file", "text", "sentences", "labels", "footnotes")
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class LabelledDocument:
     file: str | None = None  # the original, relative to the labelled file
     fields: Mapping[str, object] = field(default_factory=dict)  # the rest of its row, which has the heads' labels
     numbered: Sequence[Span] = ()  # its row's sentences, which those labels name by number
+    layout: Layout = field(default_factory=Layout)
 
     @property
     def roles(self) -> list[str]:
@@ -56,30 +62,40 @@ class LabelledDocument:
         return f"document {self.id}, sentence {index + 1}" + ("" if name is None else f" ({name})")
 
 
-def read_labelled(path: Path, predicted: bool = False, encoding: str | None = None) -> list[LabelledDocument]:
+def _unpacked(data: bytes) -> bytes:
+    head = data[:HEAD_BYTES]
+    return decompressed(head, io.BytesIO(data), Budget(len(data))).read() if is_compressed(head) else data
+
+
+def read_labelled(
+    path: Path, predicted: bool = False, encoding: str | None = None, needs_roles: bool = True
+) -> list[LabelledDocument]:
     """Read Label Studio JSON, JSONL of `{id, sentences, labels}`, or our own JSONL or CSV.
 
     With `predicted`, a Label Studio task's predictions count before its annotations. Documents and spans that
-    have no role are left out, and named in the log.
+    have no role are left out, and named in the log. Without `needs_roles`, a row with only a brief's labels is kept.
     """
     encoding = encoding and checked_encoding(encoding)
     try:
         with opened(path) as stream:
-            if path.suffix.lower() in (".csv", ".tsv"):
-                sheets = read_sheet(stream, encoding)
-                documents = [LabelledDocument(name, *place_sentences(rows)) for name, rows in sheets]
-            else:
-                text = decode_text(stream.read(), encoding)
-                documents = list(_from_json(text, path.suffix.lower() != ".json", predicted))
+            data = _unpacked(stream.read())
+        if suffix_of(path) in (".csv", ".tsv"):
+            sheets = read_sheet(io.BytesIO(data), encoding)
+            documents = [LabelledDocument(name, *place_sentences(rows)) for name, rows in sheets]
+        else:
+            documents = list(_from_json(decode_text(data, encoding), suffix_of(path) != ".json", predicted))
     except InputError as error:
         raise UserError(f"{path}: {error}") from None
 
-    labelled = [document for document in documents if any(document.roles)]
+    def is_labelled(document: LabelledDocument) -> bool:
+        return any(document.roles) or bool(document.brief and document.sentences and not needs_roles)
+
+    labelled = list(filter(is_labelled, documents))
     if not labelled:
         raise UserError(f"{path}: no sentence in it has a role; give labelled data")
-    if skipped := [document.id for document in documents if not any(document.roles)]:
+    if skipped := [document.id for document in documents if not is_labelled(document)]:
         logger.warning("%s: left out %d documents with no labels: %s", path, len(skipped), ", ".join(skipped[:10]))
-    return [_tidy(document, path) for document in labelled]
+    return [_tidy(document, path) if any(document.roles) else document for document in labelled]
 
 
 def _tidy(document: LabelledDocument, path: Path) -> LabelledDocument:
@@ -141,6 +157,8 @@ def _from_row(row: Row, name: str) -> LabelledDocument:
         return LabelledDocument(name, "", [])
     if "format_version" in row and "roles" in row.get("options", ()):
         raise ValueError("it was written with --roles, so sentences are missing; label it again without")
+    if "sentences" not in row and has_brief_labels(row) and isinstance(row.get("text"), str):
+        row = {**row, "sentences": [{"start": start, "end": end} for start, end in split_sentences(row["text"])]}
     if "sentences" not in row:
         raise ValueError("it has neither `sentences` nor Label Studio's `data`; from Label Studio, export as JSON")
     text, sentences = place_sentences(row["sentences"], row["text"] if isinstance(row.get("text"), str) else None)
@@ -149,13 +167,31 @@ def _from_row(row: Row, name: str) -> LabelledDocument:
         raise ValueError("its labels must be a list of role names")
     if len(labels) != len(sentences):
         raise ValueError(f"it has {len(sentences)} sentences but {len(labels)} labels")
+    if "held_paragraphs" in row:
+        row = from_law_report(row, text, sentences)
     return LabelledDocument(
         name,
         text,
         [replace(sentence, role=role) for sentence, role in zip(sentences, labels, strict=True)],
-        brief=read_brief_labels(row, sentences),
+        brief=read_brief_labels(row, sentences) if has_brief_labels(row) else None,
         file=row["file"] if isinstance(row.get("file"), str) else None,
         # A result's own fields are predictions, and teach nothing.
         fields={} if "segments" in row else {name: value for name, value in row.items() if name not in _ROW_FIELDS},
         numbered=[(sentence.start, sentence.end) for sentence in sentences],
+        layout=Layout(footnotes=_footnotes(row, len(text))),
     )
+
+
+def _footnotes(row: Row, length: int) -> list[Footnote]:
+    """They name cases that the labels speak of. Our own results' are not needed."""
+    notes = row.get("footnotes") or [] if has_brief_labels(row) else []
+    if not (
+        isinstance(notes, list) and all(isinstance(note, dict) and isinstance(note.get("text"), str) for note in notes)
+    ):
+        raise ValueError("each of its `footnotes` needs a `text`")
+    anchors = (note.get("anchor") for note in notes)
+    placed = (anchor if type(anchor) is int and 0 <= anchor <= length else None for anchor in anchors)
+    return [
+        {"marker": str(note.get("marker", "")), "text": note["text"], "page": None, "anchor": anchor}
+        for note, anchor in zip(notes, placed, strict=True)
+    ]

@@ -3,7 +3,7 @@
 import difflib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -93,10 +93,11 @@ def is_of(corpus: str | None, name: str) -> bool:
     return (corpus or "").partition(" ")[0] == name
 
 
-def describe(path: Path, rows: datasets.Dataset) -> Record:
+def describe(path: Path, documents: Sequence[LabelledDocument]) -> Record:
     """What a card says of a file."""
-    sentences = sum(map(len, rows["labels"]))
-    return {"file": path.name, "corpus": known_corpus(rows["text"]), "documents": len(rows), "sentences": sentences}
+    corpus = known_corpus(document.text for document in documents)
+    sentences = sum(len(document.sentences) for document in documents)
+    return {"file": path.name, "corpus": corpus, "documents": len(documents), "sentences": sentences}
 
 
 def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
@@ -118,11 +119,12 @@ def duplicate_groups(documents: Sequence[Sequence[str]]) -> list[list[int]]:
     return [group for index, group in group_of.items() if group[0] == index]
 
 
-def hold_out(documents: Sequence[Sequence[str]], share: float) -> list[int]:
-    """About `share` of the documents, duplicates together. The choice is the same for every training seed."""
+def hold_out(documents: Sequence[Sequence[str]], share: float, required: Collection[int] = ()) -> list[int]:
+    """About `share` of the documents, duplicates together, with all those `required`. Every seed gets the same."""
     groups = duplicate_groups(documents)
+    held = [index for group in groups if set(group) & set(required) for index in group]
+    groups = [group for group in groups if group[0] not in held]
     random.Random(0).shuffle(groups)
-    held: list[int] = []
     for group in groups[1:]:  # one is always left to train on
         if len(held) + len(group) <= round(share * len(documents)):
             held += group
