@@ -16,13 +16,14 @@ from msgspec.structs import replace
 from gnnrr.batch.identity import Identity, digest, real_path
 from gnnrr.batch.outputs.collection import bytes_digest, file_digest
 from gnnrr.batch.record import Entry, Line, entry_of, line
+from gnnrr.law.heading.forum import forum_of
 from gnnrr.law.roles import ROLES
 from gnnrr.migrations.results import upgraded
 from gnnrr.readers.errors import InputError
 from gnnrr.readers.names import CORPUS_SUFFIXES, suffix_of
 from gnnrr.readers.result_checks import checked_result
 from gnnrr.results.types import Result
-from gnnrr.writers.base import View, Writer, encoded, has_scores, name_of, title_of
+from gnnrr.writers.base import NOT_CERTAIN, OUTCOME_TITLES, View, Writer, encoded, has_scores, name_of, title_of
 from gnnrr.writers.formats import WRITERS
 from gnnrr.writers.index import Row, index_for, row_of
 
@@ -126,9 +127,14 @@ def delete_folder_journals(folder: Path) -> None:
         file.unlink(missing_ok=True)
 
 
+def _upgraded_row(row: dict) -> dict:
+    case = row["case"] | {"forum": forum_of(row["case"]["court"], row["case"]["citation"]), "number": None}
+    return row | {"case": case, "verdict": OUTCOME_TITLES.get(row["outcome"], NOT_CERTAIN if row["file"] else "")}
+
+
 def _listed(folder: Path) -> dict[int, tuple[str, dict]]:
     """Return the second release's list of a folder: each judgment's format and row."""
-    return {value["key"]: (value["format"], value["entry"]) for value in _values(folder / _LISTING)}
+    return {value["key"]: (value["format"], _upgraded_row(value["entry"])) for value in _values(folder / _LISTING)}
 
 
 def _listed_from_journal(folder: Path) -> dict[int, tuple[str, dict]]:

@@ -1,6 +1,9 @@
 """Give a stored result today's fields, as far as that can be done without the model."""
 
+from gnnrr.law.heading.forum import forum_of
 from gnnrr.migrations.checkpoints.operative import disposing
+from gnnrr.results.by_roles import brief_by_roles, holding_by_roles
+from gnnrr.results.filtering import kept_roles
 from gnnrr.results.order import find_order
 from gnnrr.results.types import Result
 
@@ -27,8 +30,14 @@ def _with_authorities(result: Result) -> Result:
 
 
 def upgraded(result: Result) -> Result:
-    if "order" in result or "error" in result:
+    if "brief" in result or "error" in result:
         return result
     result = result if "precedents" in result else _with_authorities(result)
-    stating = disposing(result["sentences"], result.get("outcome"))
-    return result | {"order": find_order(result["text"], result["sentences"], stating)}
+    case, rows = result["case"], result["sentences"]
+    added: Result = {"opinions": [], "brief": brief_by_roles(rows), "overruled": []}
+    added["case"] = case | {"forum": forum_of(case.get("court"), case.get("citation"))}
+    if "order" not in result:
+        added["order"] = find_order(result["text"], rows, disposing(rows, result.get("outcome")))
+    if not (result.get("holding") or result.get("outcome") or kept_roles(result)):  # its model had learnt neither
+        added["holding"] = holding_by_roles(rows)
+    return result | added

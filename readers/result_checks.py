@@ -10,7 +10,7 @@ from gnnrr.results.types import FAILURE_FIELDS, RESULT_VERSION, Result
 NEWER = "it was written by a newer gnnrr; upgrade gnnrr to read it"
 # What every release has written of a judgment. A later field may be missing.
 _REQUIRED = set("id source sha256 model meta case text sentences segments entities footnotes warnings".split())
-_SPANS = ("sentences", "segments", "entities", "holding", "order", "precedents")
+_SPANS = ("sentences", "segments", "entities", "holding", "order", "opinions", "brief", "precedents", "overruled")
 
 
 def _not_whole(cause: object) -> InputError:

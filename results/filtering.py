@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from gnnrr.results.types import Entity, Precedent, Result
+from gnnrr.results.types import Entity, Hidden, Precedent, Result
 
+_OF_SENTENCES = ("holding", "order", "brief", "overruled")
 _QUOTED = re.compile(r" \(“.*?…”\)")  # the opening words of a passage that a warning names
 
 
@@ -78,10 +79,8 @@ def keep_roles(result: Result, roles: Sequence[str]) -> Result:
     filtered["footnotes"] = [
         note for note in result["footnotes"] if note["anchor"] and span_around(note["anchor"] - 1, note["anchor"])
     ]
-    if "holding" in result:
-        filtered["holding"] = [held for held in result["holding"] if span_around(held["start"], held["end"])]
-    if "order" in result:
-        filtered["order"] = [span for span in result["order"] if span_around(span["start"], span["end"])]
+    for name in filter(result.__contains__, _OF_SENTENCES):
+        filtered[name] = [one for one in result[name] if span_around(one["start"], one["end"])]  # type: ignore[literal-required]
     if "precedents" in result:
         filtered["precedents"] = list(filter(None, map(cited, result["precedents"])))
     filtered["warnings"] = [{**one, "message": _QUOTED.sub("", one["message"])} for one in result["warnings"]]
@@ -94,4 +93,10 @@ def keep_roles(result: Result, roles: Sequence[str]) -> Result:
     if "kept" in result or earlier is None:
         total = filtered.pop("kept")["of"] if "kept" in result else len(result["sentences"])
         filtered["kept"] = {"numbers": list(kept), "of": total}
+        before = result["kept"].get("hidden") if "kept" in result else None
+        hidden = before.copy() if before else Hidden(holding=0, order=0)
+        hidden["holding"] += len(result.get("holding", ())) - len(filtered.get("holding", ()))
+        hidden["order"] += len(result.get("order", ())) - len(filtered.get("order", ()))
+        if any(hidden.values()):
+            filtered["kept"]["hidden"] = hidden
     return filtered

@@ -36,6 +36,22 @@ class Held(TypedDict):
     confidence: float
 
 
+class Opinion(TypedDict):
+    judge: str | None
+    kind: str | None  # "majority", "concurrence" or "dissent"
+    start: int
+    end: int
+
+
+class Overruled(TypedDict):
+    name: str
+    key: str  # as in `precedents`
+    by: str | None  # the case that did it, or "this court"
+    confidence: float
+    start: int  # of the sentence that says so
+    end: int
+
+
 class Precedent(TypedDict):
     name: str
     citations: list[str]
@@ -78,11 +94,19 @@ class Options(TypedDict, total=False):
     scores: bool
 
 
+class Hidden(TypedDict):
+    """How many sentences of each `--roles` left out."""
+
+    holding: int
+    order: int
+
+
 class Kept(TypedDict):
     """Where the sentences that `--roles` kept stand in the whole judgment."""
 
     numbers: list[int]  # from 1
     of: int
+    hidden: NotRequired[Hidden]
 
 
 class Result(TypedDict, total=False):
@@ -104,7 +128,10 @@ class Result(TypedDict, total=False):
     outcome: Outcome | None
     holding: list[Held]
     order: list[ResultSpan]
+    opinions: list[Opinion]
+    brief: list[Held]
     precedents: list[Precedent]
+    overruled: list[Overruled]
     answers: dict[str, Any]  # of heads that are not gnnrr's own
     text: str
     sentences: list[ResultSentence]
@@ -124,11 +151,22 @@ FAILURE_FIELDS = ("format_version", "id", "source", "error")
 def empty_result(text: str) -> Result:
     """Return the fields that the model fills, each saying that nothing was found."""
     return {
-        "case": {"title": None, "court": None, "date": None, "citation": None, "number": None, "judges": []},
+        "case": {
+            "title": None,
+            "court": None,
+            "forum": None,
+            "date": None,
+            "citation": None,
+            "number": None,
+            "judges": [],
+        },
         "outcome": None,
         "holding": [],
         "order": [],
+        "opinions": [],
+        "brief": [],
         "precedents": [],
+        "overruled": [],
         "text": text,
         "sentences": [],
         "segments": [],

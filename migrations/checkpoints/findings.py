@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from gnnrr.law.authorities.linking import listed, resolve_authorities, sentences_citing
-from gnnrr.law.heading.case import describe_case, heading_end
 from gnnrr.law.roles import DEFAULT_CONVENTION, ROLES
 from gnnrr.migrations.checkpoints.decision import find_outcome
 from gnnrr.migrations.checkpoints.holding import find_holding
@@ -16,8 +15,7 @@ from gnnrr.migrations.checkpoints.reading import BriefReading
 from gnnrr.migrations.checkpoints.sides import LINK_TYPES
 from gnnrr.migrations.checkpoints.treatment import decide, treatment_features
 from gnnrr.network.batch import Reading
-from gnnrr.results.findings import Findings, predicted_roles
-from gnnrr.text.structure import parts_of
+from gnnrr.results.findings import Findings, body_of, case_of, predicted_roles
 
 _SET_ASIDE, _SURELY_SET_ASIDE = ("distinguished", "disapproved"), 0.5
 _RELIED, _NOT_RELIED = ROLES.index("PRE_RELIED"), ROLES.index("PRE_NOT_RELIED")
@@ -46,12 +44,12 @@ def released_findings(model: Any, reading: Reading, convention: str) -> Findings
     default = roles if convention == DEFAULT_CONVENTION else predicted_roles(model, reading, DEFAULT_CONVENTION)
     names = [model.config.roles[index] for index in default.path]
     paragraphs, quoted = locate(text, spans, layout.block_quotes, layout.quotations)
-    end, last = heading_end(text, spans, names), parts_of(text)[0].end
-    title, starts = describe_case(text, end, last, mentions, layout.furniture)["title"], [start for start, _ in spans]
+    end, last = body_of(document, names)
+    case, starts = case_of(document, (end, last)), [start for start, _ in spans]
     flags = list(zip(starts, quoted, strict=True))
-    entities, cases = resolve_authorities(text, mentions, flags, layout.footnotes, title, end, LINK_TYPES)
+    entities, cases = resolve_authorities(text, mentions, flags, layout.footnotes, case["title"], end, LINK_TYPES)
     entities = entities if document.cases is None else list(mentions)
-    found = Findings(roles, names, paragraphs, quoted, entities, listed(cases, spans))
+    found = Findings(roles, names, paragraphs, quoted, entities, listed(cases, spans), case)
     sentences = zip(spans, names, quoted, strict=True)
     rows: Any = [{"start": a, "end": b, "text": text[a:b], "role": r, "quoted": q} for (a, b), r, q in sentences]
     if not model.config.brief_heads:
