@@ -1,6 +1,7 @@
 """The rows that a result adds to a store's tables, besides its own in `results`."""
 
 import json
+from collections.abc import Mapping
 
 from gnnrr.law.authorities.case_names import party_words
 from gnnrr.law.authorities.citations import citation_key
@@ -50,21 +51,21 @@ def sentence_rows(key: int, result: Result) -> list[dict[str, object]]:
     ]
 
 
-def _places(authority: Authority) -> dict[str, str]:
+def _places(authority: Authority, role_of: Mapping[int, str]) -> dict[str, str]:
     """Return the sentences that cite it, that of its treatment first, and their roles: two JSON lists."""
-    sentences = dict([*filter(None, [authority.treated]), *authority.citing])
-    roles = sorted({row["role"] for row in sentences.values()})
-    return {"sentences": json.dumps(list(sentences)), "roles": json.dumps(roles)}
+    numbers = dict.fromkeys(filter(None, [authority.treated, *(citing.number for citing in authority.citing)]))
+    roles = sorted({role_of[number] for number in numbers})
+    return {"sentences": json.dumps(list(numbers)), "roles": json.dumps(roles)}
 
 
-def _add_provision(database: Database, key: int, authority: Authority) -> None:
+def _add_provision(database: Database, key: int, authority: Authority, places: Mapping[str, str]) -> None:
     if match := PROVISION_KEY.fullmatch(authority.name):
         statute_key, initials, year = statute_keys(match["statute"]) if match["statute"] else (None, None, None)
         row = {"judgment": key, **match.groupdict(), "statute_key": statute_key, "initials": initials, "year": year}
-        database.insert("provisions", [row | _places(authority)])
+        database.insert("provisions", [{**row, **places}])
 
 
-def _add_precedent(database: Database, key: int, authority: Authority) -> None:
+def _add_precedent(database: Database, key: int, authority: Authority, places: Mapping[str, str]) -> None:
     if precedent := authority.precedent:
         name = storable(precedent["name"])
         row = {
@@ -73,7 +74,7 @@ def _add_precedent(database: Database, key: int, authority: Authority) -> None:
             "treatment": precedent["treatment"],
             "confidence": precedent["confidence"],
         }
-        database.insert("precedents", [row | _places(authority)])
+        database.insert("precedents", [{**row, **places}])
         added = database.value("SELECT last_insert_rowid()")
         citations = ({"precedent": added, "citation": one, "key": citation_key(one)} for one in precedent["citations"])
         database.insert("citations", citations)
@@ -85,7 +86,8 @@ def add_rows(database: Database, key: int, result: Result) -> None:
     database.insert("sentences", sentence_rows(key, result))
     database.insert("roles", ({"role": role} for role in {row["role"] for row in result["sentences"]}))
     index_words(database, key, result)
+    role_of = {number: row["role"] for number, row in numbered(result)}
     for authority in find_provisions(result):
-        _add_provision(database, key, authority)
+        _add_provision(database, key, authority, _places(authority, role_of))
     for authority in find_precedents(result):
-        _add_precedent(database, key, authority)
+        _add_precedent(database, key, authority, _places(authority, role_of))

@@ -2,21 +2,43 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from gnnrr.results.filtering import sentence_numbers
 from gnnrr.results.types import Precedent, Result
-from gnnrr.writers.base import Numbered
+from gnnrr.writers.base import DOUBTFUL, Numbered, pages_between, place_of
 
+TREATMENT_TITLES = {
+    "followed": "Followed",
+    "distinguished": "Distinguished",
+    "disapproved": "Disapproved",
+    "argued": "Cited by a party or the court below",
+    "referred": "Referred to",
+    None: "Treatment not determined",
+}
 PROVISION_KEY = re.compile(r"(?P<provision>(?:Section|Article|Order|Rule|Regulation) [^,#]+)(?:, (?P<statute>[^#]+))?")
 
 
-@dataclass
+@dataclass(frozen=True)
+class Citing:
+    """A sentence that cites an authority."""
+
+    number: int
+    place: str  # its paragraph, and the page that the mention is on
+    is_quoted: bool
+
+
+@dataclass(frozen=True)
 class Authority:
     name: str
-    citing: list[Numbered] = field(default_factory=list)
+    citing: list[Citing]
     precedent: Precedent | None = None
-    treated: Numbered | None = None  # the sentence that shows a precedent's treatment
+    treated: int | None = None  # the number of the sentence that shows a precedent's treatment
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.precedent and self.precedent["treatment"] and (self.precedent["confidence"] or 0) < DOUBTFUL)
 
 
 def sentence_at(result: Result, offset: int) -> Numbered | None:
@@ -27,28 +49,66 @@ def sentence_at(result: Result, offset: int) -> Numbered | None:
     return None
 
 
-def _citing(result: Result, kind: str) -> dict[str, list[Numbered]]:
-    found: dict[str, dict[int, Numbered]] = {}
+def _citing_at(result: Result, offset: int) -> Citing | None:
+    if not (item := sentence_at(result, offset)):
+        return None
+    number, row = item
+    page = next(iter(pages_between(result, offset, offset + 1)), row["page"])
+    return Citing(number, place_of(row | {"page": page}) or f"sentence {number}", row["quoted"])
+
+
+def _citing(result: Result, kind: str) -> dict[str, dict[int, Citing]]:
+    """Return, for each key, its first mention in each sentence."""
+    found: dict[str, dict[int, Citing]] = {}
     for entity in result["entities"]:
-        if entity["type"] == kind and (item := sentence_at(result, entity["start"])):
+        if entity["type"] == kind and (citing := _citing_at(result, entity["start"])):
             for key in entity["keys"]:
-                found.setdefault(key, {})[item[0]] = item
-    return {key: list(items.values()) for key, items in found.items()}
+                found.setdefault(key, {}).setdefault(citing.number, citing)
+    return found
+
+
+def _in_order(citing: dict[int, Citing]) -> list[Citing]:
+    return [citing[number] for number in sorted(citing)]
 
 
 def find_provisions(result: Result) -> list[Authority]:
-    """Return them in the order of their first mention."""
-    return [
-        Authority(key, items) for key, items in _citing(result, "PROVISION").items() if PROVISION_KEY.fullmatch(key)
-    ]
+    """Return the most cited first. A bare provision joins its namesake, if it has only one with a statute."""
+    found = {key: citing for key, citing in _citing(result, "PROVISION").items() if PROVISION_KEY.fullmatch(key)}
+    for bare in [key for key in found if "," not in key]:
+        if len(namesakes := [key for key in found if key.startswith(f"{bare},")]) == 1:
+            found[namesakes[0]] = found.pop(bare) | found[namesakes[0]]
+    provisions = (Authority(key, _in_order(citing)) for key, citing in found.items())
+    return sorted(provisions, key=lambda provision: -len(provision.citing))
 
 
 def find_precedents(result: Result) -> list[Authority]:
     """Return those that a sentence cites, in its words or its footnotes."""
-    citing, found = _citing(result, "PRECEDENT"), []
+    mentions = _citing(result, "PRECEDENT")
+    found = []
     for precedent in result["precedents"]:
-        items, treated = citing.get(precedent["key"], []), sentence_at(result, precedent["start"])
-        if items := sorted(dict([*items, *filter(None, [treated])]).items()):
+        treated = _citing_at(result, precedent["start"])
+        if citing := ({treated.number: treated} if treated else {}) | mentions.get(precedent["key"], {}):
             citations = [citation for citation in precedent["citations"] if citation != precedent["name"]]
-            found.append(Authority(", ".join([precedent["name"], *citations]), items, precedent, treated))
+            name = ", ".join([precedent["name"], *citations])
+            found.append(Authority(name, _in_order(citing), precedent, treated.number if treated else None))
     return found
+
+
+def find_overruled(result: Result) -> list[Authority]:
+    """Return each with who overruled it, and the sentence that says so."""
+    return [
+        Authority(f"{case['name']}, by {case['by']}" if case["by"] else case["name"], [citing])
+        for case in result["overruled"]
+        if (citing := _citing_at(result, case["start"]))
+    ]
+
+
+def by_treatment(precedents: Sequence[Authority]) -> dict[str, list[Authority]]:
+    """Group them under their titles. The title is empty if the model gave no treatments at all."""
+    groups = {
+        title: own
+        for treatment, title in TREATMENT_TITLES.items()
+        if (own := [item for item in precedents if item.precedent and item.precedent["treatment"] == treatment])
+    }
+    is_judged = any(item.precedent and item.precedent["confidence"] is not None for item in precedents)
+    return groups if is_judged or not precedents else {"": list(precedents)}

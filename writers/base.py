@@ -15,6 +15,17 @@ from gnnrr.results.types import Result, ResultSentence
 # Below this the model thinks a role more likely wrong than right.
 DOUBTFUL = 0.5
 
+NOT_CERTAIN = "Not certain"
+OUTCOME_TITLES = {
+    "allowed": "Allowed",
+    "partly_allowed": "Partly allowed",
+    "dismissed": "Dismissed",
+    "disposed": "Disposed of",
+    "interim": "Interim order",
+    "mixed": "Connected cases end differently",
+    "other": "Other",
+}
+
 Numbered = tuple[int, ResultSentence]  # with its place in the whole judgment, from 1
 
 
@@ -34,6 +45,7 @@ class View:
     scores: bool = False  # --scores
     terminal_width: int | None = None  # None for a file or a pipe
     colour: bool = False
+    index: str | None = None  # the file name of the index of the folder that it is in
 
     def of(self, result: Result) -> "View":
         """Return the view for a stored result, which may have roles of its own."""
@@ -119,7 +131,10 @@ def filter_note(result: Result, view: View | None = None) -> str:
     count = len(result["sentences"])
     total = f" of {result['kept']['of']}" if "kept" in result else ""
     named = ", ".join(map(view.title, roles) if view else roles) or "roles that it was stored without"
-    return f"Only {named}: {count}{total} sentence{'' if count == 1 and not total else 's'}."
+    note = f"Only {named}: {count}{total} sentence{'' if count == 1 and not total else 's'}."
+    hidden = result["kept"].get("hidden", {}) if "kept" in result else {}
+    parts = " and ".join(f"{lines} of the {name}" for name, lines in hidden.items() if lines)
+    return f"{note} It hides {parts}." if parts else note
 
 
 def id_text(id: object) -> str:
@@ -133,6 +148,12 @@ def name_of(result: Result) -> str:
 def title_of(result: Result) -> str:
     """The case's name, or else the file's."""
     return result.get("case", {}).get("title") or name_of(result)
+
+
+def pages_between(result: Result, start: int, end: int) -> range:
+    """Return the pages on which a stretch of the text stands, if it has pages."""
+    starts = result.get("page_starts")
+    return range(bisect_right(starts, start), bisect_right(starts, end - 1) + 1) if starts else range(0)
 
 
 def pages_of(row: ResultSentence, result: Result | None = None) -> list[int]:
@@ -160,6 +181,11 @@ def case_line(result: Result, fields: Sequence[str] = ("title", "court", "date",
 
 def outcome_of(result: Result) -> str | None:
     return outcome["label"] if (outcome := result.get("outcome")) else None
+
+
+def verdict_of(result: Result) -> str:
+    """Return the outcome in words, or nothing if the text has no decision."""
+    return OUTCOME_TITLES.get(outcome_of(result) or "", NOT_CERTAIN) if result.get("outcome") else ""
 
 
 def messages_of(result: Result) -> list[str]:

@@ -6,7 +6,8 @@ from typing import TypedDict
 from urllib.parse import quote
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import filter_note, messages_of, name_of, outcome_of
+from gnnrr.writers.base import filter_note, messages_of, name_of, outcome_of, verdict_of
+from gnnrr.writers.brief.choosing import sentences_at
 from gnnrr.writers.escaping import for_markdown
 from gnnrr.writers.spreadsheet import BYTE_ORDER_MARK, csv_lines
 
@@ -23,6 +24,7 @@ class Row(TypedDict):
     case: dict[str, str | None]
     sentences: int | None
     outcome: str | None
+    verdict: str  # the outcome as the brief words it
     holding: str
     decision: str
     problem: str | None  # the error's code
@@ -48,27 +50,23 @@ def _source_within_input(result: Result) -> str | None:
 
 
 def row_of(result: Result, file: str | None) -> Row:
-    from gnnrr.writers.brief.choosing import holding_of, judgment_rows, order_of
-
-    rows = [] if "error" in result else judgment_rows(result)
+    holding = sentences_at(result, result.get("holding", ())[:1])
+    order = sentences_at(result, result.get("order", ()))
     source = _source_within_input(result)
     notes = [message.replace(result["source"] or "", source or "") for message in messages_of(result)]
     return {
         "id": name_of(result),
         "source": source,
         "file": file,
-        "case": {name: result.get("case", {}).get(name) for name in _CASE},  # type: ignore[misc]
+        "case": {name: result.get("case", {}).get(name) for name in (*_CASE, "forum", "number")},  # type: ignore[misc]
         "sentences": len(result.get("sentences", ())) or None,
         "outcome": outcome_of(result),
-        "holding": _short(next((row["text"] for _, row in holding_of(result, rows)), "")),
-        "decision": _short(" ".join(row["text"] for _, row in (order_of(result) if rows else ()))),
+        "verdict": verdict_of(result),
+        "holding": _short(" ".join(row["text"] for _, row in holding)),
+        "decision": _short(" ".join(row["text"] for _, row in order)),
         "problem": result["error"]["code"] if "error" in result else None,
         "note": "; ".join(filter(None, [*notes, filter_note(result)])),
     }
-
-
-def _outcome(row: Row) -> str:
-    return (row["outcome"] or "").replace("_", " ").capitalize()
 
 
 class CsvIndex:
@@ -78,7 +76,8 @@ class CsvIndex:
         rest = ("sentences", "decision", "note", "outcome", "holding")
         yield BYTE_ORDER_MARK + csv_lines([["id", "source", "file", *_CASE, *rest]])
         for row in rows():
-            yield csv_lines([[row["id"], row["source"], row["file"], *row["case"].values(), *map(row.get, rest)]])
+            case = map(row["case"].get, _CASE)
+            yield csv_lines([[row["id"], row["source"], row["file"], *case, *map(row.get, rest)]])
 
 
 class HtmlIndex(CsvIndex):
@@ -89,7 +88,7 @@ class HtmlIndex(CsvIndex):
 
         yield template("head.html").render(head("index"), title="Judgments", filters=0, skip="Skip to the list")
         yield from template("index.html").generate(
-            read=(row | {"link": quote(row["file"]), "said": _outcome(row)} for row in rows() if row["file"]),
+            read=(row | {"link": quote(row["file"])} for row in rows() if row["file"]),
             unread=(row for row in rows() if not row["file"]),
             read_count=sum(bool(row["file"]) for row in rows()),
             unread_count=sum(not row["file"] for row in rows()),
@@ -102,8 +101,8 @@ class MarkdownIndex(CsvIndex):
     def write(self, rows: Rows) -> Iterator[str]:
         yield "# Judgments\n\n| Judgment | Case | Outcome | Holding | Notes |\n|---|---|---|---|---|\n"
         for row in rows():
-            name, case = for_markdown(row["id"]), " · ".join(filter(None, row["case"].values()))
-            cells = map(for_markdown, (case, _outcome(row), row["holding"], row["note"]))
+            name, case = for_markdown(row["id"]), " · ".join(filter(None, map(row["case"].get, _CASE)))
+            cells = map(for_markdown, (case, row["verdict"], row["holding"], row["note"]))
             link = f"[{name}]({quote(row['file'])})" if row["file"] else name
             yield f"| {' | '.join([link, *cells])} |\n"
 

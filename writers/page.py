@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from urllib.parse import quote
 
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.results.types import Result
-from gnnrr.writers.authorities import Authority, find_precedents, find_provisions
-from gnnrr.writers.base import DOUBTFUL, View, Writer, filter_note, messages_of, place_of, title_of
-from gnnrr.writers.brief.outline import answer_sections, by_treatment, case_facts
+from gnnrr.writers.authorities import by_treatment, find_overruled, find_precedents, find_provisions
+from gnnrr.writers.base import View, Writer, filter_note, messages_of, place_of, title_of
+from gnnrr.writers.brief.choosing import sentences_at
+from gnnrr.writers.brief.outline import answer_sections, case_facts
 from gnnrr.writers.pages import head, template
-from gnnrr.writers.passages import KEY_ROLES, Passages
+from gnnrr.writers.passages import Kind, Passages
 
 # From Okabe and Ito's and Paul Tol's palettes. Every passage is named too, so nothing rests on colour.
 _COLOURS = {
@@ -33,48 +35,38 @@ _QUOTED_COLOUR = "#8b949e"
 _SPARE_FILTERS = 20  # for the roles of stored results that come after the first
 
 
-def _look(role: str, view: View, quoted: bool = False) -> dict[str, str]:
-    index = view.roles.index(role)
-    if quoted:
-        return {"classes": f"r{index}", "colour": _QUOTED_COLOUR}
-    colour = _COLOURS[role] if view.is_ours else _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
-    return {"classes": f"r{index} key" if role in KEY_ROLES else f"r{index}", "colour": colour}
+def _look(kind: Kind, view: View) -> dict[str, str]:
+    index = view.roles.index(kind.role)
+    colour = _COLOURS[kind.role] if view.is_ours else _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
+    classes = {f"r{index}": True, "key": kind.is_key, "held": kind.is_held, "others": kind.is_others}
+    is_grey = kind.is_borrowed or kind.is_dissent
+    return {"classes": " ".join(filter(classes.get, classes)), "colour": _QUOTED_COLOUR if is_grey else colour}
 
 
 def _legend(result: Result, view: View) -> Iterator[dict[str, object]]:
     counts = Counter(row["role"] for row in result["sentences"])
     for role in filter(counts.get, view.roles):
         meaning = ROLE_GUIDE[role][1] if view.is_ours else ""
-        yield _look(role, view) | {"name": role, "title": view.title(role), "count": counts[role], "meaning": meaning}
+        about = {"name": role, "title": view.title(role), "count": counts[role], "meaning": meaning}
+        yield _look(Kind(role), view) | about
 
 
 def _passages(result: Result, view: View) -> Iterator[dict[str, object]]:
-    passages, seen = Passages(result, view), {"PREAMBLE", "NONE"}
-    for run in passages.runs():
+    passages = Passages(result, view)
+    seen = {"PREAMBLE", "NONE"}
+    for kind, run in passages.runs():
         number, row = run[0]
-        role, borrowed = row["role"], row["quoted"] and row["role"] in KEY_ROLES
-        title = "Quotation, not this court's own words" if borrowed else view.title(role)
-        yield _look(role, view, borrowed) | {
+        title = "Quotation" if kind.is_borrowed else view.title(kind.role)
+        title = f"Holding · {title}" if kind.is_held else f"Dissent · {title}" if kind.is_dissent else title
+        yield _look(kind, view) | {
             "number": number,
-            "title": title,
-            "label": ", ".join(filter(None, ["Quotation" if borrowed else title, place_of(row)])),
+            "title": f"{title}, not this court's own words" if kind.is_borrowed else title,
+            "label": ", ".join(filter(None, [title, place_of(row)])),
             "size": sum(len(row["text"]) for _, row in run),
-            "is_stop": not borrowed and (role in KEY_ROLES or role not in seen),
+            "is_stop": kind.is_key or not (kind.is_borrowed or kind.role in seen),
             "blocks": passages.blocks(run),
         }
-        seen.add(role)
-
-
-def _cited(authorities: Sequence[Authority]) -> list[tuple[str, bool, list[tuple[int, str]]]]:
-    """Each one's name, whether its treatment is in doubt, and every sentence that cites it."""
-    return [
-        (
-            item.name,
-            bool(item.precedent and item.precedent["treatment"] and (item.precedent["confidence"] or 0) < DOUBTFUL),
-            [(number, place_of(row) or f"sentence {number}") for number, row in item.citing],
-        )
-        for item in authorities
-    ]
+        seen.add(kind.role)
 
 
 def _holds(result: Result, view: View) -> dict[str, object]:
@@ -99,14 +91,17 @@ class HtmlWriter(Writer):
             "title": title_of(result),
             "facts": case_facts(result),
             "messages": messages_of(result),
+            "index": self.view.index and quote(self.view.index),
         }
         if "error" not in result:
             view = self.view.of(result)
-            treated = by_treatment(find_precedents(result))
             values |= _holds(result, view) | {
                 "answer": answer_sections(result, view),
-                "provisions": _cited(sorted(find_provisions(result), key=lambda item: -len(item.citing))),
-                "precedents": {title: _cited(own) for title, own in treated.items()},
+                "order": [number for number, _ in sentences_at(result, result["order"])],
+                "held": len(result["holding"]) if view.is_ours else 0,
+                "provisions": find_provisions(result),
+                "precedents": by_treatment(find_precedents(result)),
+                "overruled": find_overruled(result),
                 "legend": list(_legend(result, view)),
                 "passages": list(_passages(result, view)),
                 "footnotes": result.get("footnotes"),

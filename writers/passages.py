@@ -5,12 +5,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from gnnrr.law.roles import OTHERS_WORDS
 from gnnrr.results.filtering import sentence_numbers
 from gnnrr.results.types import Entity, Result, ResultSentence
 from gnnrr.writers.base import DOUBTFUL, Numbered, View, numbered, page_label, pages_of
 
 KEY_ROLES = ("ISSUE", "RATIO", "RPC")
 _AUTHORITIES = ("PROVISION", "STATUTE", "PRECEDENT")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a passage is. A quoted ruling and a dissent stand apart, so that they cannot pass for the court's."""
+
+    role: str
+    is_borrowed: bool = False
+    is_held: bool = False
+    is_dissent: bool = False
+
+    @property
+    def is_others(self) -> bool:
+        return self.is_borrowed or self.is_dissent or self.role in ("PREAMBLE", *OTHERS_WORDS)
+
+    @property
+    def is_key(self) -> bool:
+        return (self.role in KEY_ROLES or self.is_held) and not self.is_others
 
 
 @dataclass(frozen=True)
@@ -56,14 +75,20 @@ class Passages:
                     (index, note["marker"])
                 )
 
-    def runs(self) -> Iterator[list[Numbered]]:
-        """Neighbours with one role. A quoted ruling stands apart, so that it cannot pass for this court's."""
+    def _kind(self, row: ResultSentence) -> Kind:
+        dissents = (one for one in self.result["opinions"] if one["kind"] == "dissent")
+        return Kind(
+            row["role"],
+            is_borrowed=row["quoted"] and row["role"] in KEY_ROLES,
+            is_held=any(held["start"] == row["start"] for held in self.result["holding"]),
+            is_dissent=any(one["start"] <= row["start"] < one["end"] for one in dissents),
+        )
 
-        def kind(item: tuple[int, Numbered]) -> tuple[str, bool, int]:
-            place, (number, row) = item
-            return row["role"], row["quoted"] and row["role"] in KEY_ROLES, number - place
-
-        return ([item for _, item in run] for _, run in groupby(enumerate(numbered(self.result)), kind))
+    def runs(self) -> Iterator[tuple[Kind, list[Numbered]]]:
+        """Yield each run of neighbours of one kind."""
+        items = enumerate(numbered(self.result))
+        for (kind, _), run in groupby(items, lambda item: (self._kind(item[1][1]), item[1][0] - item[0])):
+            yield kind, [item for _, item in run]
 
     def _pieces(self, row: ResultSentence) -> Iterator[Piece]:
         entities, starts = self.result["entities"], self.result.get("page_starts") or ()

@@ -1,5 +1,6 @@
 """A file for each judgment, and an index. Each file is whole once it is there, so a folder needs no journal."""
 
+import dataclasses
 import logging
 import os
 import re
@@ -94,7 +95,8 @@ class FolderOutput(Collection):
         yield from (line(entry=entry) for entry in self.record.entries())
 
     def open(self, writer: Writer) -> None:
-        super().open(writer)
+        _, index = self._index_paths[index_for(self.format).name]
+        super().open(type(writer)(dataclasses.replace(writer.view, index=index.name)))
         self._upgrade()
 
     def _upgrade(self) -> None:

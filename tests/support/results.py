@@ -80,6 +80,9 @@ def answered_result(filler=0, **fields):
         "case": case | {"citation": None, "number": "W.A. No. 8 of 2023", "judges": ["K. S. Rawal"]},
         "outcome": {"label": "allowed", **spans[9]},
         "holding": [spans[8]],
+        "brief": [spans[place] for place in (0, 1, 4, 2, 3)],
+        "opinions": [],
+        "overruled": [],
         "precedents": [
             {"name": kavya, "citations": ["(2020) 7 SCC 903"], "key": kavya, "treatment": "distinguished", **spans[7]},
             {"name": velu, "citations": ["AIR 1971 SC 40"], "key": velu, "treatment": "followed", **spans[5]},

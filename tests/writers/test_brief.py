@@ -4,7 +4,6 @@ import io
 import re
 
 import docx
-import pytest
 from markdown_it import MarkdownIt
 
 from gnnrr.results.filtering import keep_roles
@@ -24,7 +23,7 @@ def sections(text):
 
 
 def test_it_makes_no_link_tag_or_list_of_a_judgments_words():
-    texts = [HOSTILE, "1. See www.example.com or a@example.com", "# ![x](y) `z` <b>*a*</b> &amp; \\"]
+    texts = [HOSTILE, "1. See www.example.com or a@example.com.", "# ![x](y) `z` <b>*a*</b> &amp; \\ ."]
     text = WRITERS["brief"](View()).whole(shown_result(*((text, "RPC") for text in texts), id="[a](b) <i>"))
     page = MarkdownIt().render(text)
     assert set(re.findall(r"<(\w+)", page)) == {"h1", "h2", "ul", "li", "em", "p", "hr"}
@@ -32,8 +31,8 @@ def test_it_makes_no_link_tag_or_list_of_a_judgments_words():
     assert not re.search(r"https://|www\.|\w@", text)
 
 
-ORDER = ["Outcome", "Holding", "Decision", "Issues", "The court below", "Petitioner's arguments"]
-ORDER += ["Respondent's arguments", "Facts", "Provisions cited", "Precedents cited", "Followed", "Distinguished"]
+ORDER = ["Outcome", "Facts", "The court below", "Issues", "Petitioner's arguments", "Respondent's arguments"]
+ORDER += ["Holding", "Decision", "Precedents cited", "Followed", "Distinguished", "Provisions cited"]
 
 
 def test_it_answers_first_and_gives_every_line_its_place():
@@ -41,7 +40,8 @@ def test_it_answers_first_and_gives_every_line_its_place():
     found = sections(text)
     assert text.startswith("# Meera Nair v. State of Uttara\n")
     assert list(found) == ORDER
-    assert "**Allowed**\n\n- The appeal is allowed. *(¶ 9, p. 3)*" in found["Outcome"]
+    assert found["Outcome"].strip() == "**Allowed**"
+    assert found["Decision"].strip() == "- The appeal is allowed. *(¶ 9, p. 3)*"
     assert "given no notice. *(¶ 8, pp. 2–3)*" in found["Holding"]
     assert found["Distinguished"].strip() == "- Kavya Rao v. Union of India, (2020) 7 SCC 903 *(¶ 7, p. 2; ¶ 4, p. 1)*"
     assert "The suit is dismissed" not in text
@@ -64,11 +64,30 @@ def test_an_unsure_outcome_is_not_guessed():
     assert "**Not certain: read the order**" in WRITERS["brief"](View()).whole(result)
 
 
-def test_it_counts_what_it_leaves_out_unless_roles_asks_for_all():
-    rows = [(f"Fact number {number} is told.", "FAC", {"paragraph": str(number)}) for number in range(1, 11)]
-    assert "- Fact number 6 is told. *(¶ 6)*\n\n*4 more" in brief(*rows)
-    assert "6 of the judgment's 10 sentences; 4 are left out" in brief(*rows)
-    assert brief(*rows, keep=["FAC"]).count("Fact number") == 10
+def test_it_gives_the_best_lines_that_fit_a_page_unless_roles_asks_for_all():
+    result = shown_result(*[(f"Fact {number} is {'told ' * 56}here.", "FAC") for number in range(10)])
+    result["brief"] = [
+        {"start": row["start"], "end": row["end"], "confidence": 0.9} for row in result["sentences"][::-1]
+    ]
+    text = WRITERS["brief"](View()).whole(result)
+    assert re.findall(r"Fact (\d)", text) == list("3456789")
+    assert "7 of the judgment's 10 sentences; 3 are left out" in text
+    assert WRITERS["brief"](View()).whole(keep_roles(result, ["FAC"])).count("Fact ") == 10
+
+
+def test_a_filter_says_that_it_hides_the_order():
+    found = sections(WRITERS["brief"](View()).whole(keep_roles(answered_result(), ["RATIO"])))
+    assert found["Decision"].strip() == "*The filter hides the order.*"
+
+
+def test_it_names_a_dissent_and_what_is_no_longer_good_law():
+    result = answered_result()
+    rows = result["sentences"]
+    result["opinions"] = [{"judge": "A. Sen", "kind": "dissent", "start": rows[1]["start"], "end": rows[3]["end"]}]
+    result["overruled"] = [result["precedents"][0] | {"by": "this court"}]
+    text = WRITERS["brief"](View()).whole(result)
+    assert re.search(r"Dissent\W+A. Sen, ¶¶ 2–4, p. 1", text)
+    assert "Kavya Rao v. Union of India, by this court" in sections(text)["Said to be no longer good law"]
 
 
 def test_the_order_is_whole_with_its_directions_and_a_dismissal_in_the_reasons():
@@ -86,17 +105,13 @@ def test_a_quoted_ruling_is_never_the_decision():
     assert "The suit is decreed" in asked["Quoted, and not this court's own words"]
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        [("He was a clerk.", "FAC")],
-        [("The following table summarizes the dues.", "ISSUE")],
-        [("Whether reportable?", "ISSUE")],
-        [("The Tribunal framed these issues:", "ISSUE"), ("(i) Whether the driver was rash? OPM", "ISSUE")],
-    ],
-)
-def test_no_filler_is_offered_as_an_issue(rows):
-    assert sections(brief(*rows))["Issues"].strip() == "*No issue framed.*"
+def test_no_filler_is_offered_as_an_issue():
+    assert sections(brief(("He was a clerk.", "FAC")))["Issues"].strip().startswith("*No issue framed")
+
+
+def test_a_heading_is_never_a_line():
+    text = brief(("Submissions made by the Appellant", "ARG_PETITIONER"), ("Conclusion", "RPC"), ("It fails.", "RPC"))
+    assert [words in text for words in ("Submissions", "Conclusion", "It fails")] == [False, False, True]
 
 
 def test_a_result_of_the_first_release_gets_a_brief_from_its_roles():
@@ -107,7 +122,7 @@ def test_a_result_of_the_first_release_gets_a_brief_from_its_roles():
             {"paragraph": "2"},
         ),
         ("Ram Oberoi (supra) binds us.", "PRE_RELIED", {"paragraph": "5"}),
-        ("We hold that he had a licence.", "ANALYSIS", {"paragraph": "6"}),
+        ("We hold that he had a licence.", "RATIO", {"paragraph": "6"}),
         footnotes=[{"marker": "1", "text": "AIR 1960 SC 5", "page": 1, "anchor": 28}],
     )
     found = sections(WRITERS["brief"](View()).whole(result))

@@ -30,7 +30,7 @@ def test_it_is_searched_filtered_and_sorted(opened, index, viewport):
     expect(rows).to_have_count(1)
     expect(page.get_by_role("status")).to_have_text("1 of 3 judgments.")
     page.get_by_label("Search").fill("")
-    for menu, choice in {"Outcome": "Dismissed", "Court": "SUPREME COURT", "Year": "2019"}.items():
+    for menu, choice in {"Outcome": "Dismissed", "Court": "Supreme Court", "Year": "2019"}.items():
         page.get_by_label(menu).select_option(choice)
         expect(dates).to_have_text(["2019-01-05"])
         page.get_by_label(menu).select_option("")
@@ -41,6 +41,32 @@ def test_it_is_searched_filtered_and_sorted(opened, index, viewport):
     assert (page.title(), page.locator("body script, img").count(), fits(page)) == ("Judgments", 0, True)
     rows.last.locator("a").click()
     expect(page.locator("h1")).to_contain_text("<script>")
+
+
+def test_a_date_or_a_number_is_found_however_it_is_written(opened, index):
+    page = opened(index)
+    for words in ("12 March 2024", "12.03.2024", "March 12, 2024", "Nair vs State", "WA 8/2023 Meera"):
+        page.get_by_label("Search").fill(words)
+        expect(page.locator("tbody tr:visible td:first-child")).to_contain_text(["Meera"])
+        expect(page.get_by_role("status")).to_have_text("1 of 3 judgments.")
+
+
+def test_a_filter_names_itself_and_counts_what_it_could_not_test(opened, index):
+    page = opened(index)
+    page.get_by_label("Outcome").select_option("Dismissed")
+    doubt = "1 more could not be tested, having no certain outcome."
+    expect(page.locator(".asked")).to_have_text(f"Only outcome: Dismissed. {doubt}")
+    page.get_by_label("Outcome").select_option("Not certain")
+    expect(page.locator("tbody tr:visible")).to_have_count(1)
+
+
+def test_a_page_links_to_the_index_and_going_back_keeps_the_sort(opened, index):
+    page = opened(index)
+    page.get_by_role("button", name="Date").click()
+    page.locator("tbody a").first.click()
+    expect(page.get_by_role("link", name="All judgments")).to_have_attribute("href", "index.html")
+    page.go_back()
+    expect(page.locator("tbody td:nth-child(3)")).to_have_text(["2019-01-05", "2024-03-12", ""])
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -39,7 +39,7 @@ def test_it_opens_with_the_answer_and_each_line_leads_to_its_place(page):
     assert page.title() == "Meera Nair v. State of Uttara"
     expect(page.locator(".answer h2")).to_have_text(["Outcome", "Holding", "Decision"])
     expect(page.locator(".verdict")).to_be_in_viewport()
-    for index, words in enumerate(["appeal is allowed", "We hold", "appeal is allowed"]):
+    for index, words in enumerate(["We hold", "appeal is allowed"]):
         page.locator(".answer a").nth(index).click()
         expect(sentence(page, words)).to_be_in_viewport()
     assert fits(page)
@@ -83,8 +83,35 @@ def test_the_filter_and_the_links_work_without_the_script(show):
     page = show(java_script_enabled=False)
     page.locator(".legend").get_by_text("Issue", exact=True).click()
     expect(page.locator(".sentence:visible")).to_have_count(1)
-    page.locator(".answer a").first.click()
+    page.locator(".answer a").last.click()
     expect(sentence(page, "appeal is allowed")).to_be_in_viewport()
+
+
+def test_a_link_that_was_followed_does_not_defeat_a_later_filter(page):
+    page.locator(".authorities li", has_text="25F").locator("a").first.click()
+    page.locator(".legend").get_by_text("Issue", exact=True).click()
+    expect(page.locator(".sentence:visible")).to_have_count(1)
+    expect(page.locator(".hides")).to_have_text("It hides 1 of the holding and 1 of the order.")
+    assert "Fact79" not in printed(page)
+
+
+def test_it_filters_to_the_holding_or_to_this_courts_own_words(show):
+    page = show(answered_result())
+    visible = page.locator(".sentence:visible")
+    page.get_by_label("This court's own words").check()
+    page.locator(".legend").get_by_text("Ratio", exact=True).click()
+    expect(visible).to_contain_text(["We hold"])
+    expect(visible).to_have_count(1)
+    page.get_by_role("button", name="Show all").click()
+    page.locator(".legend").get_by_text("Holding", exact=True).click()
+    expect(visible).to_contain_text(["We hold"])
+    expect(visible).to_have_count(1)
+
+
+def test_a_filtered_print_keeps_the_footnotes(show):
+    page = show()
+    page.locator(".legend").get_by_text("Facts", exact=True).click()
+    assert "Anote." in printed(page)
 
 
 def test_a_sentence_that_crosses_pages_shows_both(page):
@@ -105,6 +132,12 @@ def test_the_first_tab_skips_to_the_text(page):
     expect(page.get_by_role("link", name="Skip to the text")).to_be_in_viewport()
     page.keyboard.press("Enter")
     expect(page.locator("#text")).to_be_focused()
+
+
+def test_the_second_skips_to_the_filter(page):
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".legend")).to_be_focused()
 
 
 def test_on_paper_words_say_all_that_colour_does_and_what_was_filtered(show):

@@ -22,10 +22,9 @@ def csv_rows(text):
 
 @pytest.mark.parametrize("name", TEXT_FORMATS)
 def test_every_format_shows_the_paragraph_the_page_and_the_quoting(name):
-    text = WRITERS[name](View()).whole(
-        shown_result(("Was it in time?", "ISSUE", {"paragraph": "71", "page": 93, "quoted": True}))
-    )
-    body = text.rpartition("</form>")[2]
+    result = shown_result(("Was it in time?", "ISSUE", {"paragraph": "71", "page": 93, "quoted": True}))
+    result["brief"] = [{"start": 0, "end": 15, "confidence": 0.9}]
+    body = WRITERS[name](View()).whole(result).rpartition("</form>")[2]
     assert all(words in body for words in ("Was it in time?", "71", "93", "quoted"))
 
 

@@ -4,8 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gnnrr.results.filtering import kept_roles
-from gnnrr.results.types import Result
-from gnnrr.writers.authorities import Authority, find_precedents, find_provisions, sentence_at
+from gnnrr.results.types import Held, Opinion, Result, ResultSpan
+from gnnrr.writers.authorities import (
+    Authority,
+    by_treatment,
+    find_overruled,
+    find_precedents,
+    find_provisions,
+    sentence_at,
+)
 from gnnrr.writers.base import (
     DOUBTFUL,
     Numbered,
@@ -15,37 +22,27 @@ from gnnrr.writers.base import (
     messages_of,
     name_of,
     numbered,
+    page_label,
+    pages_between,
     place_of,
     title_of,
+    verdict_of,
 )
-from gnnrr.writers.brief.choosing import holding_of, issues_of, judgment_rows, opening_of, order_of
+from gnnrr.writers.brief.choosing import HOLDING_LINES, sentences_at, story_of
 
-OUTCOME_TITLES = {
-    "allowed": "Allowed",
-    "partly_allowed": "Partly allowed",
-    "dismissed": "Dismissed",
-    "disposed": "Disposed of",
-    "interim": "Interim order",
-    "mixed": "Connected cases end differently",
-    "other": "Other",
+_HEADINGS = {
+    "FAC": "Facts",
+    "RLC": "The court below",
+    "ISSUE": "Issues",
+    "ARG_PETITIONER": "Petitioner's arguments",
+    "ARG_RESPONDENT": "Respondent's arguments",
 }
-TREATMENT_TITLES = {
-    "followed": "Followed",
-    "distinguished": "Distinguished",
-    "disapproved": "Disapproved",
-    "argued": "Cited by a party or the court below",
-    "referred": "Referred to",
-    None: "Treatment not determined",
-}
-# role: its heading, and the most sentences to give it
-_TOLD = {
-    "RLC": ("The court below", 4),
-    "ARG_PETITIONER": ("Petitioner's arguments", 4),
-    "ARG_RESPONDENT": ("Respondent's arguments", 4),
-    "FAC": ("Facts", 6),
-}
-_OWN_WORDS = {"RPC": "Decision", "RATIO": "Reasons"}
-_OTHER_LIMIT, _PROVISIONS, _PLACES = 5, 20, 5
+_REASONS = "Reasons"
+_OWN_WORDS = ("RATIO", "RPC")
+_OPINIONS = {"majority": "Majority", "concurrence": "Concurrence", "dissent": "Dissent", None: "Opinion"}
+_LINES_OF_OWN_LABEL = 5
+_PROVISIONS = 20
+_PLACES = 5
 
 
 @dataclass(frozen=True)
@@ -87,102 +84,119 @@ def _lines(result: Result, items: Sequence[Numbered], doubts: bool = True) -> li
     return [_line(result, item, doubts) for item in items]
 
 
+def _outcome(result: Result) -> Iterator[Section]:
+    """Its sentence is given here only if the order does not have it."""
+    if not (outcome := result["outcome"]):
+        return
+    is_ordered = any(span["start"] == outcome["start"] for span in result["order"])
+    stating = sentence_at(result, outcome["start"]) if outcome["label"] and not is_ordered else None
+    verdict = verdict_of(result) + ("" if outcome["label"] else ": read the order")
+    yield Section("Outcome", [_line(result, stating, doubts=False)] if stating else [], verdict)
+
+
+def _answer(result: Result, holding_lines: int | None) -> Iterator[Section]:
+    """Yield the holding and the order."""
+    hidden = result["kept"].get("hidden") if "kept" in result else None
+    parts: list[tuple[str, str, Sequence[Held | ResultSpan], int]] = [
+        ("Holding", "holding", result["holding"][:holding_lines], hidden["holding"] if hidden else 0),
+        ("Decision", "order", result["order"], hidden["order"] if hidden else 0),
+    ]
+    for heading, name, spans, count in parts:
+        lines = _lines(result, sentences_at(result, spans), doubts=False)
+        if count:
+            yield Section(heading, lines, remark=f"The filter hides {'part of ' if lines else ''}the {name}.")
+        elif lines or kept_roles(result) is None:
+            yield Section(heading, lines, remark="" if lines else f"No {name} was found.")
+
+
 def answer_sections(result: Result, view: View) -> list[Section]:
-    """The outcome, the holding and the order."""
-    if not view.is_ours:
-        return []
-    rows, sections, everything = judgment_rows(result), [], kept_roles(result) is None
-    if outcome := result["outcome"]:
-        stating = _lines(result, list(filter(None, [sentence_at(result, outcome["start"])])), doubts=False)
-        verdict = OUTCOME_TITLES.get(outcome["label"] or "", "Not certain: read the order")
-        sections += [Section("Outcome", stating, verdict)] if stating or everything else []
-    holding = _lines(result, holding_of(result, rows), doubts=not result["holding"])
-    if holding or everything:
-        sections.append(Section("Holding", holding, remark="" if holding else "No holding was found."))
-    order = order_of(result)
-    if (lines := _lines(result, order, doubts=False)) or everything:
-        sections.append(Section("Decision", lines, remark="" if lines else "No order was found."))
-    return sections
+    """Return the outcome, the whole holding and the order."""
+    return [*_outcome(result), *_answer(result, None)] if view.is_ours else []
 
 
-def _told(result: Result, view: View, role: str, heading: str, limit: int | None) -> Iterator[Section]:
-    own = [item for item in numbered(result) if item[1]["role"] == role]
-    if role in _OWN_WORDS and view.is_ours:
-        own = [item for item in own if not item[1]["quoted"]]
-    if chosen := own if limit is None else opening_of(own, limit):
-        more = len(own) - len(chosen)
-        yield Section(heading, _lines(result, chosen), remark=f"{more} more of this kind left out." if more else "")
+def _note(result: Result) -> Iterator[Section]:
+    story = story_of(result)
+    yield from _outcome(result)
+    for heading in (*_HEADINGS.values(), _REASONS):
+        if own := [item for item in story if _HEADINGS.get(item[1]["role"], _REASONS) == heading]:
+            yield Section(heading, _lines(result, own))
+        elif heading == _HEADINGS["ISSUE"] and all(row["role"] != "ISSUE" for row in result["sentences"]):
+            yield Section(heading, remark="No issue framed, as far as the model can tell.")
+    yield from _answer(result, HOLDING_LINES)
 
 
-def _role_sections(result: Result, view: View) -> Iterator[Section]:
-    """With `--roles`, every sentence of those roles."""
-    if not view.is_ours:
-        for role in view.roles:
-            yield from _told(result, view, role, role, _OTHER_LIMIT if kept_roles(result) is None else None)
-    elif kept_roles(result) is None:
-        issues = _lines(result, issues_of(judgment_rows(result)))
-        yield Section("Issues", issues, remark="" if issues else "No issue framed.")
-        for role, (heading, limit) in _TOLD.items():
-            yield from _told(result, view, role, heading, limit)
-    else:
-        headings = {"RATIO": "Reasons", "ISSUE": "Issues"} | {role: heading for role, (heading, _) in _TOLD.items()}
-        for role in dict.fromkeys([*headings, *view.roles]):
-            if role != "RPC":
-                yield from _told(result, view, role, headings.get(role) or view.title(role), None)
-        ordered = {number for number, _ in order_of(result)}
-        rulings = (item for item in numbered(result) if item[1]["role"] == "RPC" and not item[1]["quoted"])
-        if others := [item for item in rulings if item[0] not in ordered]:
-            yield Section("Other rulings", _lines(result, others))
-        if quoted := [item for item in numbered(result) if item[1]["quoted"] and item[1]["role"] in _OWN_WORDS]:
-            yield Section("Quoted, and not this court's own words", _lines(result, quoted))
+def _filtered(result: Result, view: View) -> Iterator[Section]:
+    """Yield every sentence that `--roles` kept."""
+    answer = dict(sentences_at(result, [*result["holding"], *result["order"]]))
+    headings = _HEADINGS | {"RATIO": _REASONS, "RPC": "Other rulings"}
+    rest = [item for item in numbered(result) if item[0] not in answer]
+    quoted = dict(item for item in rest if item[1]["quoted"] and item[1]["role"] in _OWN_WORDS)
+    yield from answer_sections(result, view)
+    for role in dict.fromkeys([*headings, *view.roles]):
+        if own := [item for item in rest if item[1]["role"] == role and item[0] not in quoted]:
+            yield Section(headings.get(role) or view.title(role), _lines(result, own))
+    if quoted:
+        yield Section("Quoted, and not this court's own words", _lines(result, list(quoted.items())))
 
 
-def _cited(result: Result, authority: Authority) -> Line:
+def _by_own_labels(result: Result, view: View) -> Iterator[Section]:
+    for role in view.roles:
+        if own := [item for item in numbered(result) if item[1]["role"] == role]:
+            shown = own[:_LINES_OF_OWN_LABEL] if kept_roles(result) is None else own
+            more = len(own) - len(shown)
+            yield Section(role, _lines(result, shown), remark=f"{more} more of this kind left out." if more else "")
+
+
+def _cited(authority: Authority) -> Line:
     """The place that shows a precedent's treatment comes first."""
-    places: dict[str, None] = {}
-    for number, row in [*filter(None, [authority.treated]), *authority.citing]:
-        place = place_of(row) or f"sentence {number}"
-        places[f"{place} quoted" if row["quoted"] else place] = None
-    notes = list(places)[:_PLACES] + (["and more"] if len(places) > _PLACES else [])
-    if authority.precedent and authority.precedent["treatment"] and (authority.precedent["confidence"] or 0) < DOUBTFUL:
-        notes.append("doubtful")
-    return Line(authority.name, "; ".join(notes))
-
-
-def by_treatment(precedents: Sequence[Authority]) -> dict[str, list[Authority]]:
-    """Under their titles. The title is empty if the model gave no treatments at all."""
-    groups = {
-        title: own
-        for treatment, title in TREATMENT_TITLES.items()
-        if (own := [item for item in precedents if item.precedent and item.precedent["treatment"] == treatment])
-    }
-    judged = any(item.precedent and item.precedent["confidence"] is not None for item in precedents)
-    return groups if judged or not precedents else {"": list(precedents)}
+    citing = sorted(authority.citing, key=lambda one: one.number != authority.treated)
+    places = list(dict.fromkeys(f"{one.place} quoted" if one.is_quoted else one.place for one in citing))
+    notes = places[:_PLACES] + (["and more"] if len(places) > _PLACES else [])
+    return Line(authority.name, "; ".join([*notes, *(["doubtful"] if authority.is_doubtful else [])]))
 
 
 def _authority_sections(result: Result) -> Iterator[Section]:
-    if provisions := find_provisions(result):
-        shown = sorted(provisions, key=lambda authority: -len(authority.citing))[:_PROVISIONS]
-        remark = f"{len(provisions) - len(shown)} more, cited less often, left out." if provisions[_PROVISIONS:] else ""
-        yield Section("Provisions cited", [_cited(result, item) for item in shown], remark=remark)
-    groups = {
-        title: [_cited(result, item) for item in own] for title, own in by_treatment(find_precedents(result)).items()
-    }
+    groups = {title: list(map(_cited, own)) for title, own in by_treatment(find_precedents(result)).items()}
     if groups:
         yield Section("Precedents cited", groups.pop("", []))
         yield from (Section(title, lines, level=3) for title, lines in groups.items())
+    if overruled := find_overruled(result):
+        yield Section("Said to be no longer good law", list(map(_cited, overruled)))
+    if provisions := find_provisions(result):
+        more = len(provisions[_PROVISIONS:])
+        remark = f"{more} more, cited less often, left out." if more else ""
+        yield Section("Provisions cited", list(map(_cited, provisions[:_PROVISIONS])), remark=remark)
+
+
+def _opinion(result: Result, opinion: Opinion) -> tuple[str, str]:
+    """A filtered result no longer has all its paragraphs."""
+    rows = result["sentences"] if kept_roles(result) is None else []
+    inside = (row for row in rows if opinion["start"] <= row["start"] < opinion["end"])
+    numbers = list(dict.fromkeys(filter(None, (row["paragraph"] for row in inside))))
+    paragraphs = f"¶¶ {numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else f"¶ {numbers[0]}" if numbers else ""
+    pages = page_label(pages_between(result, opinion["start"], opinion["end"]))
+    return _OPINIONS[opinion["kind"]], ", ".join(filter(None, [opinion["judge"] or "not named", paragraphs, pages]))
 
 
 def case_facts(result: Result) -> list[tuple[str, str]]:
     case = result.get("case", {})
     facts = {
-        "Court": case_line(result, ("court",)),
+        "Court": case_line(result, ("court",)) or case_line(result, ("forum",)),
         "Date": case_line(result, ("date",)),
-        "Number": case_line(result, ("number", "citation")),
+        "Number": case_line(result, ("number",)),
+        "Citation": case_line(result, ("citation",)),
         "Judges": ", ".join(case.get("judges") or ()),
         "File": name_of(result) if case.get("title") else "",
     }
-    return [(label, value) for label, value in facts.items() if value]
+    known = [(label, value) for label, value in facts.items() if value]
+    return known + [_opinion(result, opinion) for opinion in result.get("opinions", ())]
+
+
+def sentence_sections(result: Result, view: View) -> list[Section]:
+    """Return all that comes before the authorities."""
+    if not view.is_ours:
+        return list(_by_own_labels(result, view))
+    return list(_note(result) if kept_roles(result) is None else _filtered(result, view))
 
 
 def outline(result: Result, view: View) -> Outline:
@@ -190,7 +204,7 @@ def outline(result: Result, view: View) -> Outline:
     if "error" in result:
         return Outline(title_of(result), [], problems)
     view = view.of(result)
-    sections = [*answer_sections(result, view), *_role_sections(result, view), *_authority_sections(result)]
+    sections = [*sentence_sections(result, view), *_authority_sections(result)]
     shown = len({line.number for section in sections for line in section.lines} - {None})
     count = f"This brief gives {shown} of the judgment's sentences; others are left out."
     if "kept" in result or kept_roles(result) is None:

@@ -1,9 +1,9 @@
-"""The brief as a Word file, with Word's own heading and list styles."""
+"""The brief as a Word file, with Word's own heading, table and list styles."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -19,16 +19,32 @@ if TYPE_CHECKING:
 
 # A zip can hold no earlier time. A fixed one gives the same results the same bytes.
 _NO_TIME = datetime(1980, 1, 1)
+_COLUMN_WIDTHS = (30, 130)  # mm
 
 
 def _plain(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", for_terminal(text))  # XML has no place for those two
 
 
+def _add_table(document: "Document", rows: Sequence[tuple[str, str]]) -> None:
+    from docx.shared import Mm
+
+    table = document.add_table(0, len(_COLUMN_WIDTHS), "Table Grid")
+    table.autofit = False
+    for column, width in zip(table.columns, _COLUMN_WIDTHS, strict=True):
+        column.width = Mm(width)
+    for label, value in rows:
+        left, right = table.add_row().cells
+        left.paragraphs[0].add_run(label, "Strong")
+        right.text = _plain(value)
+
+
 def _add(document: "Document", brief: Outline) -> None:
     document.add_heading(_plain(brief.title), 1)
-    for label, value in [*brief.facts, *brief.problems]:
-        paragraph = document.add_paragraph(style="No Spacing")
+    if brief.facts:
+        _add_table(document, brief.facts)
+    for label, value in brief.problems:
+        paragraph = document.add_paragraph()
         paragraph.add_run(f"{label}: ", "Strong")
         paragraph.add_run(_plain(value))
     for section in brief.sections:

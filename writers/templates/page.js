@@ -1,15 +1,21 @@
 // The filter itself is CSS. This says what it leaves, and lifts it when a link leads to something in the text.
 const ticked = (article) => [...article.querySelectorAll(".legend input:checked")];
 const lifted = new WeakMap();
+document.documentElement.classList.add("scripted");
 
 function describe(article) {
   const status = article.querySelector("[role=status]");
   if (!status) return;
   status.dataset.all ??= status.textContent;
-  const labels = ticked(article).map((box) => box.parentNode);
-  const count = labels.reduce((sum, label) => sum + Number(label.querySelector(".count").textContent), 0);
-  const names = labels.map((label) => label.querySelector("b").textContent).join(", ");
-  status.textContent = labels.length ? `Only ${names}: ${count} of ${status.dataset.total} sentences.` : status.dataset.all;
+  const names = ticked(article).map((box) => box.parentNode.querySelector("b").textContent).join(", ");
+  const shown = (selector) => [...article.querySelectorAll(selector)].map((sentence) => Boolean(sentence.offsetParent));
+  const count = names && shown(".sentence").filter(Boolean).length;
+  status.textContent = names ? `Only ${names}: ${count} of ${status.dataset.total} sentences.` : status.dataset.all;
+  const hidden = Object.entries(names ? { holding: ".held .sentence", order: ".ordered" } : {})
+    .map(([name, selector]) => [name, shown(selector).filter((isShown) => !isShown).length])
+    .filter(([, lines]) => lines)
+    .map(([name, lines]) => `${lines} of the ${name}`);
+  article.querySelector(".hides").textContent = hidden.length ? `It hides ${hidden.join(" and ")}.` : "";
 }
 
 function tick(article, boxes) {
