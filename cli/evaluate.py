@@ -11,7 +11,8 @@ from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.evaluation.brief import MEASURES
 from gnnrr.training.evaluation.gold import (
     Source,
-    score_model,
+    label_all,
+    score_labelled,
     score_predictions,
     score_tagged,
     score_tagging,
@@ -20,7 +21,7 @@ from gnnrr.training.evaluation.gold import (
 from gnnrr.writers.escaping import for_terminal
 
 
-def _table(scores: Scores) -> str:
+def _label_lines(scores: Scores) -> list[str]:
     kind, unit = ("role", "sentences") if "per_role" in scores else ("type", "entities")
     rows = {for_terminal(label): row for label, row in scores[f"per_{kind}"].items()}
     width = max(len("weighted F1"), *map(len, rows))
@@ -34,29 +35,51 @@ def _table(scores: Scores) -> str:
         lines.append(f"expected calibration error {scores['calibration_error']:.3f}")
     read = ", read from their original files" if scores.get("from") == "files" else ""
     lines.append(f"over {scores[unit]} {unit} in {scores['documents']} documents{read}")
-    if brief := scores.get("brief"):
-        width = max(map(len, MEASURES.values()))
-        lines += [
-            "",
-            *(f"{MEASURES[k]:{width}}  {100 * v['share']:5.1f}%  {v['count']} of {v['of']}" for k, v in brief.items()),
-        ]
-    return "\n".join(lines)
+    return lines
+
+
+def _brief_lines(scores: Scores) -> list[str]:
+    shares = scores.get("brief", {}).items()
+    figures = {MEASURES[name]: f"{100 * one['share']:5.1f}%  {one['count']} of {one['of']}" for name, one in shares}
+    if "quoted_f1" in scores:
+        figures["F1 of quoted"] = f"{100 * scores['quoted_f1']:5.1f}"
+    if "note_words" in scores:
+        figures["the note's median words before its authorities"] = f"{scores['note_words']:5.0f}"
+    width = max(map(len, figures), default=0)
+    return [f"{name:{width}}  {figure}" for name, figure in figures.items()]
+
+
+def _table(scores: Scores) -> str:
+    parts = [_label_lines(scores) if "micro_f1" in scores else [], _brief_lines(scores)]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+
+def _model_scores(arguments: Namespace) -> Scores:
+    """Several files are scored as one."""
+    files = [(path, read_labelled(path, encoding=arguments.encoding, needs_roles=False)) for path in arguments.gold]
+    labeller = load_labeller(arguments)
+    asked: Source | None = "text" if arguments.from_text else "sentences" if arguments.given_sentences else None
+    sources = [asked or usual_source(gold, path) for path, gold in files]
+    scored = []
+    for (path, gold), source in zip(files, sources, strict=True):
+        scored += label_all(gold, path, labeller, source)
+    return score_labelled(scored) | {"model": labeller.name, "from": ", ".join(dict.fromkeys(sources))}
 
 
 def _scores(arguments: Namespace) -> Scores:
-    path, predictions, encoding = arguments.gold, arguments.predictions, arguments.encoding
-    if is_entity_file(path, encoding):
+    path, *others = arguments.gold
+    predictions, encoding = arguments.predictions, arguments.encoding
+    has_entities = any(is_entity_file(file, encoding) for file in arguments.gold)
+    if others and (predictions or has_entities):
+        raise UsageError("give one GOLD file with --predictions, or to score entities")
+    if has_entities:
         texts = read_entity_texts(path, encoding)
         if predictions:
             return score_tagged(texts, predictions, encoding)
         return score_tagging(texts, path, load_labeller(arguments))
-    gold = read_labelled(path, encoding=encoding)
     if predictions:
-        return score_predictions(gold, predictions, encoding)
-    source: Source = (
-        "text" if arguments.from_text else "sentences" if arguments.given_sentences else usual_source(gold, path)
-    )
-    return score_model(gold, path, load_labeller(arguments), source)
+        return score_predictions(read_labelled(path, encoding=encoding), predictions, encoding)
+    return _model_scores(arguments)
 
 
 def run(arguments: Namespace) -> int:

@@ -155,7 +155,8 @@ def _add_search(commands: Commands) -> None:
 
 def _add_evaluate(commands: Commands) -> None:
     parser = _command(commands, "evaluate", "score a model or its predictions against labelled judgments")
-    parser.add_argument("gold", type=Path, metavar="GOLD", help="Label Studio JSON, JSONL or CSV; or JSONL of entities")
+    gold = "Label Studio JSON, JSONL or CSV, several of which are scored as one; or JSONL of entities"
+    parser.add_argument("gold", type=Path, nargs="+", metavar="GOLD", help=gold)
     scored = parser.add_mutually_exclusive_group()
     scored.add_argument("--predictions", type=Path, metavar="FILE", help="score this file, not a model")
     _add_model(scored)

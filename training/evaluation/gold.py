@@ -22,7 +22,7 @@ from gnnrr.text.spans import Sentence
 from gnnrr.training.corpora.entities import EntityText, read_entity_texts
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
 from gnnrr.training.evaluation.alignment import Alignment
-from gnnrr.training.evaluation.brief import score_briefs
+from gnnrr.training.evaluation.brief import Briefed, score_briefs
 
 if TYPE_CHECKING:
     from gnnrr.runtime.labeller import Labeller
@@ -137,6 +137,7 @@ def usual_source(gold: Sequence[LabelledDocument], path: Path) -> Source:
 class Scored:
     """A result, and for each gold sentence the role that it gives and its confidence."""
 
+    document: LabelledDocument
     result: Result
     alignment: Alignment
     roles: list[str]
@@ -149,7 +150,8 @@ def label_gold(document: LabelledDocument, path: Path, labeller: "Labeller", sou
         result = _from_file(labeller, path.parent / str(document.file))
     else:
         given = document.sentences if source == "sentences" else None
-        result = _label(labeller, Content(document.text, given), document.id, path)
+        content = Content(document.text, given, footnotes=list(document.layout.footnotes))
+        result = _label(labeller, content, document.id, path)
     alignment, rows = Alignment(document.text, result["text"]), result["sentences"]
     places: Sequence[int | None] = range(len(rows))
     if source != "sentences":
@@ -157,16 +159,33 @@ def label_gold(document: LabelledDocument, path: Path, labeller: "Labeller", sou
         places = covering([alignment(sentence.start, sentence.end) for sentence in document.sentences], sentences)
     dropped = "NONE" if source == "files" and "NONE" in labeller.roles else NO_ROLE
     roles = [dropped if index is None else rows[index]["role"] for index in places]
-    return Scored(result, alignment, roles, [1.0 if index is None else rows[index]["confidence"] for index in places])
+    confidences = [1.0 if index is None else rows[index]["confidence"] for index in places]
+    return Scored(document, result, alignment, roles, confidences)
+
+
+def label_all(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", source: Source) -> list[Scored]:
+    for document in (document for document in gold if any(document.roles)):
+        document.checked_roles(labeller.roles, path)
+    return [label_gold(one, path, labeller, source) for one in tqdm(gold, unit=" judgments", disable=None, leave=False)]
+
+
+def score_labelled(scored: Sequence[Scored]) -> Scores:
+    """Score the roles and their calibration, and the brief, as far as each has labels."""
+    scores: Scores = {"documents": len(scored)}
+    if with_roles := [one for one in scored if any(one.document.roles)]:
+        predicted = [role for one in with_roles for role in one.roles]
+        references = [role for one in with_roles for role in one.document.roles]
+        correct = [ours.casefold() == theirs.casefold() for ours, theirs in zip(predicted, references, strict=True)]
+        scores = _scores([one.document for one in with_roles], predicted)
+        confidences = [confidence for one in with_roles for confidence in one.confidences]
+        scores["calibration_error"] = calibration_error(confidences, correct)
+    briefed = [
+        Briefed(one.document.brief, one.document.sentences, one.result, one.alignment)
+        for one in scored
+        if one.document.brief
+    ]
+    return scores | score_briefs(briefed)
 
 
 def score_model(gold: Sequence[LabelledDocument], path: Path, labeller: "Labeller", source: Source) -> Scores:
-    """The roles, their calibration, and the brief if the file has its labels."""
-    references = [role for document in gold for role in document.checked_roles(labeller.roles, path)]
-    scored = [label_gold(d, path, labeller, source) for d in tqdm(gold, unit=" judgments", disable=None, leave=False)]
-    predicted, confidences = [r for one in scored for r in one.roles], [c for one in scored for c in one.confidences]
-    correct = [role == reference for role, reference in zip(predicted, references, strict=True)]
-    scores = _scores(gold, predicted) | {"model": labeller.name, "from": source}
-    briefs = [(d.brief, one.result, one.alignment) for d, one in zip(gold, scored, strict=True) if d.brief]
-    scores["calibration_error"] = calibration_error(confidences, correct)
-    return scores | ({"brief": score_briefs(briefs)} if briefs else {})
+    return score_labelled(label_all(gold, path, labeller, source)) | {"model": labeller.name, "from": source}
