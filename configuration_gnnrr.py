@@ -18,7 +18,8 @@ CHECKPOINT_VERSION = 3
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
-    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size opening_subwords passage_size"
+    "shift_lstm_size contrastive_size contrastive_groups temperature tagger_size opening_subwords passage_size "
+    "wording_size"
 ).split()
 
 
@@ -56,6 +57,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         conventions: The names of further outputs for the roles, each taught by a corpus that uses them its own way.
         heads: Further heads by name, such as "outcome", each with the weight of its loss.
         passage_size: The hidden width of the brief's heads, and of what they read in a passage's words.
+        wording_size: The width of the projection that only the outcome, treatment and overruled heads read.
         encoder_dropout: Dropout on the encoder's states. `dropout` applies to sentence vectors.
     """
 
@@ -118,6 +120,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     conventions: list[str] | None = None
     heads: dict[str, float | int] | None = None
     passage_size: int = 128
+    wording_size: int = 192
 
     encoder_dropout: float | int = 0.1
     dropout: float | int = 0.1
@@ -173,6 +176,10 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         from_graph = 0 if self.graph == "none" else context
         shifts = 2 * self.shift_lstm_size if self.label_shift else 0
         return shifts + context + from_graph + (self.hidden_size if self.sentence_residual else 0)
+
+    @property
+    def reads_wording(self) -> bool:
+        return bool({"outcome", "treatment", "overruled"} & set(self.head_weights))
 
     @property
     def head_weights(self) -> dict[str, float]:

@@ -47,5 +47,6 @@ class Reading:
     context: Tensor = field(default_factory=_nothing)  # h of eq. 6
     shifts: Tensor = field(default_factory=_nothing)  # e_lsp of eq. 1
     joined: Tensor = field(default_factory=_nothing)  # (sentences, joined size): e of eq. 7
+    wording: Tensor = field(default_factory=_nothing)  # (sentences, wording size): its greatest over their tokens
     cases: Tensor = field(default_factory=_nothing)  # (cases, candidates, passage size): see `CaseReader`
     allowed: Tensor | None = None  # (sentences,): the only ones that a head may choose, if a rule narrows its choice

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
+from gnnrr.network.batch import Reading
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.layers import BiLSTM
 from gnnrr.network.ragged import maxima, owners_of
@@ -63,19 +64,23 @@ class CaseReader(nn.Module):
     def __init__(self, config: "GnnrrConfig") -> None:
         super().__init__()
         size = config.passage_size
-        self.marks = nn.Linear(3, config.token_size, bias=False)
-        self.lstm = BiLSTM(config.token_size, size // 2)
+        self.word = nn.Linear(config.token_size + config.wording_size, size)
+        self.marks = nn.Linear(3, size, bias=False)
+        self.lstm = BiLSTM(size, size // 2)
         self.dropout = nn.Dropout(config.dropout)
         self.mention = nn.Linear(2 * size, size)
         self.passage = nn.Linear(size, size, bias=False)
-        self.sentence = nn.Linear(config.joined_size, size, bias=False)
+        self.sentence = nn.Linear(config.joined_size + config.wording_size, size, bias=False)
         self.distance = nn.Linear(_REACH, size, bias=False)
 
-    def forward(self, words: Tensor, joined: Tensor, document: DocumentFeatures) -> Tensor:
-        """(words, token size), (sentences, joined size) -> (cases, candidates, passage size)."""
-        device = joined.device
+    def forward(self, reading: Reading, word_wording: Tensor) -> Tensor:
+        """Return (cases, candidates, passage size). `word_wording` is (words, wording size)."""
+        document = reading.document
+        device = reading.joined.device
+        words = torch.cat([reading.words, word_wording], dim=1)
         sentences = candidates(document)
-        by_sentence = self.sentence(self.dropout(joined))[sentences.to(device)]
+        whole_sentences = self.dropout(torch.cat([reading.joined, reading.wording], dim=1))
+        by_sentence = self.sentence(whole_sentences)[sentences.to(device)]
         if not (len(words) and len(sentences)):
             return by_sentence
 
@@ -92,7 +97,7 @@ class CaseReader(nn.Module):
         marks = torch.where(is_this_case, _THIS_CASE, torch.where(case_of_word[places] >= 0, _OTHER_CASE, _PLAIN))
 
         marks = marks.to(device)
-        plain = words.index_select(0, kept[places].to(device)) * (marks == _PLAIN)[:, None]
+        plain = self.word(words.index_select(0, kept[places].to(device))) * (marks == _PLAIN)[:, None]
         states = self.dropout(self.lstm(plain + _MARK_GAIN * self.marks.weight.T[marks], lengths.to(device)))
 
         whole = torch.cat([states[is_centre.to(device)], maxima(states, mention_of.to(device), len(slots))], dim=1)

@@ -23,7 +23,7 @@ from gnnrr.network.heads.base import Head
 from gnnrr.network.heads.known import make_head
 from gnnrr.network.heterogeneous import HeterogeneousGraph, number_terms
 from gnnrr.network.layers import BiLSTM, LabelShiftEncoder, Standardiser
-from gnnrr.network.ragged import Piece, cut_pieces, owners_of, word_means
+from gnnrr.network.ragged import Piece, cut_pieces, maxima, owners_of, word_means
 from gnnrr.network.sentence_encoder import SentenceEncoder
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Network(nn.Module):
     def read(self, batch: Batch, heads: Collection[str] = ()) -> list[Reading]:
         """The paper's figure, from sub-words up to what the heads read. `heads` are those that will read it."""
         lengths = batch.sentences_per_document
-        tokens, sentences, word_scores = self.read_sentences(batch, heads)  # eq. 2-3
+        tokens, sentences, wording, word_scores = self.read_sentences(batch, heads)  # eq. 2-3
         documents = list(map(self.link, batch.documents, word_scores))
         inputs = self.with_cues(sentences, batch, documents)
         inputs = self.dropout(inputs if self.norm is None else self.norm(inputs))
@@ -84,12 +84,15 @@ class Network(nn.Module):
         residual = inputs if self.config.sentence_residual else inputs[:, :0]
         joined = torch.cat([shifts, context, from_graph, residual], dim=-1)  # eq. 7
 
-        words_by_document = words.split([len(document.word_spans) for document in documents])
-        by_document = (states.split(lengths.tolist()) for states in (inputs, context, shifts, joined))
-        readings = list(map(Reading, documents, word_scores, words_by_document, *by_document))
+        sentence_wording = maxima(wording, owners_of(batch.tokens_per_sentence), len(sentences))
+        word_counts = [len(document.word_spans) for document in documents]
+        by_document = (states.split(lengths.tolist()) for states in (inputs, context, shifts, joined, sentence_wording))
+        readings = list(map(Reading, documents, word_scores, words.split(word_counts), *by_document))
         if self.case_reader is None:
             return readings
-        return [replace(one, cases=self.case_reader(one.words, one.joined, one.document)) for one in readings]
+        word_wording = word_means(wording, batch.word_of_token).split(word_counts)
+        cases = map(self.case_reader, readings, word_wording)
+        return [replace(reading, cases=own) for reading, own in zip(readings, cases, strict=True)]
 
     def read_words(self, batch: Batch, heads: Collection[str]) -> list[Reading]:
         """Run only the encoder and the heads that read its words, such as the tagger."""
@@ -144,22 +147,23 @@ class Network(nn.Module):
                 self.heads[name].read_words(words, document.text, spans, batch.words_per_sentence[piece.sentences])
             )
 
-    def read_sentences(self, batch: Batch, heads: Collection[str]) -> tuple[Tensor, Tensor, list[dict[str, Tensor]]]:
-        """Read each sentence alone. Return the token states w, the sentence vectors s, and the word scores."""
+    def read_sentences(
+        self, batch: Batch, heads: Collection[str]
+    ) -> tuple[Tensor, Tensor, Tensor, list[dict[str, Tensor]]]:
+        """Read each sentence alone. Return what `SentenceEncoder` gives, and the word scores."""
         asked = [name for name in heads if self.heads[name].reads_words]
         tagger = [TAGGER] if TAGGER in self.heads else []
         scores: list[dict[str, list[Tensor]]] = [
             {name: [] for name in (asked if document.mentions is not None else [*asked, *tagger])}
             for document in batch.documents
         ]
-        tokens, sentences = [], []
+        parts = []
         for piece, states in self._encoded_pieces(batch):
             sizes = batch.tokens_per_sentence[piece.sentences]
-            piece_tokens, piece_sentences = self.sentence_encoder(states, sizes, batch.surface[piece.sentences])
-            tokens.append(piece_tokens)
-            sentences.append(piece_sentences)
+            parts.append(self.sentence_encoder(states, sizes, batch.surface[piece.sentences]))
             self._score_words(batch, piece, states, scores[piece.document])
-        return torch.cat(tokens), torch.cat(sentences), list(map(_concatenated, scores))
+        tokens, sentences, wording = map(torch.cat, zip(*parts, strict=True))
+        return tokens, sentences, wording, list(map(_concatenated, scores))
 
     def tagged(self, document: DocumentFeatures, word_scores: Mapping[str, Tensor]) -> list[Mention]:
         spans = self.heads[TAGGER].predict(word_scores[TAGGER], document) if TAGGER in word_scores else []

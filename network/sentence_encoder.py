@@ -12,6 +12,8 @@ from gnnrr.network.ragged import owners_of, starts_of, sums
 if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
 
+_WORDING_GAIN = 0.25  # so many inputs would otherwise learn too fast, and by heart
+
 
 class Shortcut(Standardiser):
     """Each sentence's mean states at their full width, which a narrow projection of the tokens would lose.
@@ -58,6 +60,7 @@ class SentenceEncoder(nn.Module):
         )
         self.surface = nn.Linear(SURFACE_SIZE, config.hidden_size, bias=False) if config.surface_features else None
         self.shortcut = Shortcut(config) if config.state_shortcut else None
+        self.wording = nn.Linear(config.encoder_size, config.wording_size) if config.reads_wording else None
 
     def _dropped(self, states: Tensor, tokens_per_sentence: Tensor) -> Tensor:
         """One mask for each sentence: pooling would average away a mask for each token."""
@@ -66,9 +69,15 @@ class SentenceEncoder(nn.Module):
         masks = self.dropout(states.new_ones(len(tokens_per_sentence), states.shape[1]))
         return states * masks.index_select(0, owners_of(tokens_per_sentence))
 
-    def forward(self, states: Tensor, tokens_per_sentence: Tensor, surface: Tensor) -> tuple[Tensor, Tensor]:
-        """(tokens, encoder size), (sentences,), (sentences, features) -> w, s."""
-        tokens = self.projection(self._dropped(states, tokens_per_sentence))
+    def forward(self, states: Tensor, tokens_per_sentence: Tensor, surface: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """(tokens, encoder size), (sentences,), (sentences, features) -> w, s, and each token's wording.
+
+        The wording is a second projection, which only the verdicts' heads read and train. The first serves the roles,
+        and drops what they do not need, such as the difference between "allowed" and "partly allowed".
+        """
+        dropped = self._dropped(states, tokens_per_sentence)
+        tokens = self.projection(dropped)
+        wording = tokens[:, :0] if self.wording is None else nn.functional.gelu(_WORDING_GAIN * self.wording(dropped))
         if self.lstm is not None:
             read = self.lstm(tokens, tokens_per_sentence)
             tokens = tokens + read if self.residual else read
@@ -77,4 +86,4 @@ class SentenceEncoder(nn.Module):
             sentences = sentences + self.surface(surface.to(states.dtype))
         if self.shortcut is not None:
             sentences = sentences + self.shortcut(states, tokens_per_sentence)
-        return tokens, sentences
+        return tokens, sentences, wording

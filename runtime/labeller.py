@@ -23,7 +23,7 @@ from gnnrr.readers.names import holds_many
 from gnnrr.results.labelling import Prepared, label_prepared, prepare
 from gnnrr.results.types import RESULT_VERSION, Result
 from gnnrr.runtime.devices import choose_device, choose_precision, set_float_precision, torch_threads
-from gnnrr.runtime.folders import folder_of
+from gnnrr.runtime.folders import folder_of, is_bundled
 from gnnrr.runtime.int8 import weight_bits
 from gnnrr.runtime.lean import Lean, load_lean
 from gnnrr.writers.stamp import software_stamp
@@ -290,7 +290,7 @@ def load(
         checkpoint = load_lean(folder if folder.is_dir() else None, open_checkpoint)
     else:
         checkpoint = open_checkpoint()
-    model = folder.absolute() if model != "bundled" and folder.is_dir() else model
+    model = folder.absolute() if folder.is_dir() and not is_bundled(model) else model
     loading = Loading(model, device, precision, convention, ocr)
     if isinstance(checkpoint, Lean):
         return Labeller(checkpoint, chosen, "int8", loading)

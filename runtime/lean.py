@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
     from gnnrr.runtime.checkpoints import Checkpoint
 
-_DERIVED = ("roles", "encoder_size", "token_size", "joined_size", "head_weights")
+_DERIVED = ("roles", "encoder_size", "token_size", "joined_size", "head_weights", "reads_wording")
 
 
 class LeanProcessor(DocumentEncoder):

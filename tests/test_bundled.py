@@ -12,16 +12,23 @@ import pytest
 import gnnrr
 from gnnrr.network.cues import ENTITY_TYPES
 from gnnrr.runtime.checkpoints import load_checkpoint
-from gnnrr.runtime.folders import BUNDLED
+from gnnrr.runtime.folders import folder_of
 from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
 
 
 def test_it_is_slim_and_its_record_is_of_these_weights():
     checkpoint = load_checkpoint()
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) < 25 * 2**20
+    assert sum(file.stat().st_size for file in folder_of("bundled").iterdir()) < 25 * 2**20
     assert checkpoint.record["model"] == checkpoint.fingerprint()
     assert checkpoint.record["data"]["corpus"] == "recent train"
     assert checkpoint.record["conventions"]["build"]["data"]["corpus"] == "BUILD train"
+
+
+def test_its_name_yields_to_a_folder_of_the_users(model_dir, label, bundled, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert gnnrr.load("base").name == bundled.name
+    shutil.copytree(model_dir, "base")
+    assert gnnrr.load("base", precision="fp32").name == label.name != bundled.name
 
 
 def test_it_reads_the_example(bundled):

@@ -117,7 +117,10 @@ def test_a_stored_manifest_tells_our_files_from_changed_ones(cli, tmp_path):
 
 
 def test_stored_results_render_to_the_chunks_they_gave(cli):
-    assert cli("render", V2 / "results.jsonl", "--format", "chunks").out == (V2 / "chunks.jsonl").read_text()
+    gave = [
+        chunk | {"case": chunk["case"] | {"forum": None}} for chunk in read_jsonl((V2 / "chunks.jsonl").read_text())
+    ]
+    assert read_jsonl(cli("render", V2 / "results.jsonl", "--format", "chunks").out) == gave
 
 
 def test_a_store_takes_more_and_is_searched(cli, tmp_path):

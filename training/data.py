@@ -26,6 +26,8 @@ from gnnrr.training.recipe import VarietySettings
 from gnnrr.training.reformatting import reformatted
 from gnnrr.training.variety import Varier
 
+_PASSAGE = 20  # sentences, at most
+
 
 @dataclass(frozen=True)
 class TrainingData:
@@ -138,9 +140,11 @@ class Documents:
             self._add_targets(index, model, heads)
         taught = [index for index in indices if self.features[index].targets.keys() & set(heads)]
         first_held_out, first_other = self.counts[0], sum(self.counts)
+        train = [self.features[index] for index in taught if index < first_held_out]
+        passages = [one for one in train if not one.targets.keys() & {"role", TAGGER} and len(one.spans) <= _PASSAGE]
         return replace(
             data,
-            train=[self.features[index] for index in taught if index < first_held_out],
+            train=train + passages * (self.variety.passages - 1),
             held_out=[self.features[index] for index in taught if first_held_out <= index < first_other],
             variety=self.variety if sentence_heads else VarietySettings(),
             reformatted=dict(zip(self.originals, self.features[first_other:], strict=True)) if sentence_heads else {},

@@ -85,9 +85,10 @@ class VarietySettings:
     extract: float | int = 0.0  # the chance that it is only a random stretch
     unfinished: float | int = 0.0  # the chance that it stops before its conclusions, and so has no outcome
     indented: float | int = 0.0  # the chance that its quotations, and some other passages, are indented as in a PDF
+    passages: int = 1  # how often an epoch shows each short row without roles, which is cheap and has the rare answers
 
     def __post_init__(self) -> None:
-        _check_ranges(self, (), ("reformatted", "swapped", "cut", "extract", "unfinished", "indented"))
+        _check_ranges(self, ("passages",), ("reformatted", "swapped", "cut", "extract", "unfinished", "indented"))
 
 
 @strict

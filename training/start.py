@@ -96,7 +96,7 @@ def _copy_weights(model: GnnrrModel, source: Mapping[str, Tensor], old_roles: Se
             tensor[new_rows[:, None], new_rows] = old[old_rows[:, None], old_rows]
         elif old is not None and tensor.shape[is_by_role:] == old.shape[is_by_role:]:
             tensor[new_rows if is_by_role else ...] = old[old_rows if is_by_role else ...]
-        elif is_by_role or not name.startswith(("heads.", "case_reader.", "placement.")):
+        elif is_by_role or not name.startswith(("heads.", "case_reader.", "placement.", "sentence_encoder.wording.")):
             raise UserError(
                 f"the recipe's [model] does not fit the checkpoint of --init-from ({name} differs); "
                 "leave out --recipe, or the sizes in it"

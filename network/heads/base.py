@@ -53,7 +53,8 @@ class Head(nn.Module):
 
     name: ClassVar[str]
     field: ClassVar[str | None] = None  # of a training row; a corpus that has it gets this head
-    default_weight: ClassVar[float] = 0.03  # of its loss
+    # Of its loss. One answer a document gives a noisy gradient, which at a larger weight drowns that of the roles.
+    default_weight: ClassVar[float] = 0.03
     target_name: ClassVar[str | None] = None  # if it learns from another head's targets
     is_local: ClassVar[bool] = False  # its target has a row for each sentence, and holds in any document around that
     reads_words: ClassVar[bool] = False  # it reads the encoder's words, with `read_words`, and nothing else

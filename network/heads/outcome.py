@@ -11,8 +11,6 @@ from gnnrr.network.batch import Reading
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.heads.base import EXCLUDED, FEWEST_TO_CALIBRATE, SILENT, Example, Head, Labels, Scores
 from gnnrr.network.heads.verdicts import Verdict, score_verdicts, threshold_for
-from gnnrr.network.layers import BiLSTM
-from gnnrr.network.ragged import maxima, owners_of, starts_of
 
 if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
@@ -22,8 +20,9 @@ CLASSES = (*OUTCOMES, NO_DECISION)
 # In a target, a sentence that states the decision has its class's index, and any other has one of these.
 OTHER, CLOSING = -1, -2
 _CLOSING_ROLES = ("RATIO", "RPC")
-_SENTENCES_READ, _WORDS_READ = 6, 150
-_MOST_WRONG = 0.03  # the share of held-out answers that may be given and wrong
+_SENTENCES_READ = 6
+_CONTEXT_GAIN = 0.25  # so that a sentence's own words lead
+_MOST_WRONG = 0.05  # the share of held-out answers that may be given and wrong
 
 
 def class_of(target: Tensor) -> int | None:
@@ -36,7 +35,6 @@ def class_of(target: Tensor) -> int | None:
 
 class OutcomeHead(Head):
     name = field = "outcome"
-    default_weight = 0.1
     is_local = True
     threshold: Tensor
 
@@ -45,8 +43,7 @@ class OutcomeHead(Head):
         size = config.passage_size
         self.closing = [index for index, role in enumerate(config.roles) if role in _CLOSING_ROLES]
         self.decision = nn.Linear(config.joined_size, 1)
-        self.lstm = BiLSTM(config.token_size, size // 2)
-        self.passage = nn.Linear(size, size)
+        self.wording = nn.Linear(config.wording_size, size)
         self.sentence = nn.Linear(config.joined_size, size, bias=False)
         self.classifier = nn.Linear(2 * size, len(CLASSES))
         self.register_buffer("threshold", torch.tensor(SILENT))
@@ -68,17 +65,8 @@ class OutcomeHead(Head):
 
     def _read(self, reading: Reading, chosen: Tensor) -> Tensor:
         """Return (chosen, passage size): what each of those sentences says."""
-        sizes = reading.document.words_per_sentence.to(chosen.device)
-        lengths = sizes[chosen].clamp(max=_WORDS_READ)
-        owners = owners_of(lengths)
-        places = (starts_of(sizes)[chosen] - starts_of(lengths))[owners] + torch.arange(
-            len(owners), device=sizes.device
-        )
-        hidden = self.sentence(self.dropout(reading.joined[chosen]))
-        if len(places):
-            states = self.lstm(reading.words.index_select(0, places), lengths[lengths > 0])
-            hidden = hidden + self.passage(self.dropout(maxima(states, owners, len(chosen))))
-        return hidden.relu()
+        context = self.sentence(_CONTEXT_GAIN * self.dropout(reading.joined[chosen]))
+        return (context + self.wording(self.dropout(reading.wording[chosen]))).relu()
 
     def forward(self, reading: Reading) -> Tensor:
         """Return (classes + sentences,): each class's score, then each sentence's logit of stating the decision."""

@@ -46,7 +46,6 @@ def _chances(output: Tensor) -> Tensor:
 
 class OverruledHead(Head):
     name = field = "overruled"
-    default_weight = 0.1
     threshold: Tensor
 
     def __init__(self, config: "GnnrrConfig") -> None:

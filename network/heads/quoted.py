@@ -19,7 +19,7 @@ _MARKS_LOGIT = 2.0
 
 class QuotedHead(Head):
     name = field = "quoted"
-    default_weight = 0.3
+    default_weight = 0.15
     is_local = True
 
     def __init__(self, config: "GnnrrConfig") -> None:

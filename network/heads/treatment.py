@@ -26,7 +26,6 @@ _ADVERSE_CALLED_FOLLOWED = 0.06
 class TreatmentHead(Head):
     name = "treatment"
     field = "precedents"
-    default_weight = 0.1
     thresholds: Tensor  # for each treatment
 
     def __init__(self, config: "GnnrrConfig") -> None:

@@ -75,7 +75,7 @@ def test_a_card_claims_nothing_that_the_record_does_not_hold_for_these_weights(c
         card = ModelCard.load(tmp_path / "out" / "README.md")
         assert not card.data.eval_results
         assert "No scores were recorded" in card.text
-        shutil.copy(gnnrr.runtime.folders.BUNDLED / "training_record.json", source)
+        shutil.copy(gnnrr.runtime.folders.folder_of("bundled") / "training_record.json", source)
 
 
 def test_an_export_overwrites_only_an_earlier_one(cli, tmp_path):

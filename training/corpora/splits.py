@@ -22,6 +22,11 @@ _DIGESTS = {
     "8ec0843d649e9e23e38f0900cd24a4ffc0d2710e7006fc407665001bc420587c": "BUILD train",
     "adfea9d0d74548c9247ea659d3b951ae982838ad61568241673b92396946809e": "BUILD dev",
     "599d2b578f07f9bf42676bfc4622f6470d5c2b6577b0d840eb0485c4e63527bf": "recent train",
+    "14f62a4bb4d14e85bc63ffb950918b9c732261b606fec69a83138c92f74a7853": "recent train",
+    "dd5c863572d81015557953f902993a493afd31bc906575d6117f290730542d8a": "forums dev",
+    "79b06e58d881f7e80c256e74df3900bfade27be09bd55eafa25d7a642e3dcf85": "invented train",
+    "2c65c990dff9013f11d6d9e71519e0114287bc0d5b44dfc75582a5bc220f26fe": "treatments train",
+    "15ed5cc5bfdb8ddd679930105f10a4bec925c8968e978b8443a9652fa9749092": "reported train",
     "da1ce7817e49593a99e71d3e120a42c867da4b7c04bcda27a0363c90d6dd5cb6": "recent dev",
 }
 
@@ -89,7 +94,7 @@ def known_corpus(texts: Iterable[str]) -> str | None:
 
 
 def is_of(corpus: str | None, name: str) -> bool:
-    """Whether what `known_corpus` gave is a part of "BUILD", or of "recent"."""
+    """Whether what `known_corpus` gave is a part of the corpus of that name, such as "BUILD"."""
     return (corpus or "").partition(" ")[0] == name
 
 
