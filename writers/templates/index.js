@@ -26,7 +26,7 @@ addEventListener("DOMContentLoaded", () => {
     const cells = [...element.cells].map((cell) => cell.textContent.trim());
     const [, court, date, outcome] = cells;
     const text = ` ${words(cells.join(" | ")).join(" ")}`;
-    return { element, cells, court, outcome, year: date.slice(0, 4), text };
+    return { element, cells, court, outcome: outcome || NOT_CERTAIN, year: date.slice(0, 4), text };
   });
   const { compare } = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
   const menus = [...form.querySelectorAll("select")];
