@@ -19,6 +19,11 @@ from gnnrr.training.evaluation.brief import MEASURES
 logger = logging.getLogger(__name__)
 
 _REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
+_CREDITS = {
+    "treatments": "`treatments` is passages of judgments that cite other cases. It is model-labelled.",
+    "invented": "`invented` is short, fictional texts that a language model wrote and labelled.",
+    "reported": "`reported` is Supreme Court judgments of 2024, as the editors of its official Reports labelled them.",
+}
 
 
 def _files(run: Record) -> list[Record]:
@@ -31,7 +36,8 @@ def _only_build(runs: list[Record]) -> bool:
 
 
 def _results(record: Record) -> Iterator[Record]:
-    for evaluation in record.get("evaluations", ()):
+    """Yield the evaluations that scored roles, and then the held-out documents'."""
+    for evaluation in (one for one in record.get("evaluations", ()) if "micro_f1" in one["scores"]):
         build = evaluation["corpus"] == "BUILD dev"
         name, dataset = evaluation["corpus"] or evaluation["file"], HUB_CORPUS if build else "custom"
         yield {"name": name, "dataset": dataset, "split": "dev" if build else None, "chose": False, **evaluation}
@@ -51,7 +57,7 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     if runs and not current:
         logger.warning("the weights have changed since their record was written, so the card gives no scores")
     results = list(_results(checkpoint.record)) if current else []
-    corpora = [file["corpus"] for run in runs for file in _files(run)]
+    corpora = [file["corpus"] for run in runs for file in [*_files(run), *run.get("more_data", ())]]
     from_build, from_recent = (any(is_of(corpus, name) for corpus in corpora) for name in ("BUILD", "recent"))
     encoder = runs[-1]["recipe"]["encoder"]["name"] if runs and not runs[-1]["init_from"] else None
     on_hub = bool(encoder and "/" in encoder and is_hub_id(encoder))
@@ -97,6 +103,7 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
         from_build=from_build,
         only_build=_only_build(runs),
         from_recent=from_recent,
+        credits=[credit for kind, credit in _CREDITS.items() if any(is_of(corpus, kind) for corpus in corpora)],
         files=_files,
         tuned=sum(run["recipe"].get("tuning", {}).get("layers", 0) for run in runs[-1:]),
         measures=MEASURES,
