@@ -35,6 +35,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         metavar="F",
         help="train the entity tagger on these texts (default: keep one that fits)",
     )
+    add("--unlabelled-file", type=Path, metavar="F", help="more judgments, which the recipe's teacher labels")
     add_encoding(parser)
     add("--output-dir", type=Path, default=Path("runs/gnnrr"), metavar="DIR", help="default: %(default)s")
     add(

@@ -27,6 +27,7 @@ from gnnrr.training.corpora.gathering import Corpus, digest_of, gather
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.corpora.splits import download_build, infer_roles
 from gnnrr.training.data import Documents, TrainingData
+from gnnrr.training.distilling import distilled
 from gnnrr.training.loop import Trainer, head_examples, head_scores
 from gnnrr.training.recipe import Recipe, built_in_digest, load_recipe
 from gnnrr.training.stages import NETWORK, adapted, stages_of
@@ -55,6 +56,7 @@ class RunOptions:
     originals: Path | None = None
     validation_file: Path | None = None
     entity_file: Path | None = None
+    unlabelled_file: Path | None = None
     encoding: str | None = None
     init_from: str | None = None
     cache_dir: Path | None = None
@@ -138,11 +140,12 @@ def _corpus(options: RunOptions, recipe: Recipe, parent: Checkpoint | None) -> t
     return corpus, roles
 
 
-def _with_entity_texts(corpus: Corpus, texts: list[EntityText], recipe: Recipe) -> Corpus:
+def _with_entity_texts(corpus: Corpus, texts: list[EntityText], teachers: list[EntityText], recipe: Recipe) -> Corpus:
+    """The `teachers` texts are model-labelled, so none is held out."""
     settings = recipe.tagger
     held_out = [text for text in texts if is_held_out(text, settings.held_out)]
     taught = [text for text in texts if not is_held_out(text, settings.held_out)] or texts
-    train = corpus.train + as_documents(taught, settings.words_per_step)
+    train = corpus.train + as_documents(taught + teachers, settings.words_per_step)
     return replace(corpus, train=train, held_out=corpus.held_out + as_documents(held_out, settings.words_per_step))
 
 
@@ -177,6 +180,14 @@ def train(options: RunOptions) -> Checkpoint | None:
     judgments, roles = _corpus(options, recipe, parent)
     entity_texts = read_entity_texts(options.entity_file, options.encoding) if options.entity_file else []
     accelerator = _accelerator(recipe)
+    root = cache_root(options.cache_dir)
+    teacher = options.init_from or recipe.teacher
+    teachers_texts: list[EntityText] = []
+    if options.unlabelled_file:
+        if not teacher or tuple(roles) != ROLES:
+            raise UserError("--unlabelled-file needs our 13 roles, and a `teacher` in the recipe or --init-from")
+        with accelerator.main_process_first():
+            judgments, teachers_texts = distilled(judgments, options.unlabelled_file, teacher, root, options.encoding)
     run = {
         "recipe": asdict(recipe),
         "built-in recipes": built_in_digest(),
@@ -191,9 +202,9 @@ def train(options: RunOptions) -> Checkpoint | None:
         _check_same_run(state.run, run, folder / STATE_FILE)
         state.run["recipe"] = run["recipe"]
     state = state or TrainingState(run)
-    corpus = _with_entity_texts(judgments, entity_texts, recipe)
+    corpus = _with_entity_texts(judgments, entity_texts, teachers_texts, recipe)
     borrowed: list[str] = []
-    if teacher := options.init_from or recipe.teacher:
+    if teacher:
         corpus, borrowed = with_teachers_labels(corpus, teacher, _borrowed_fields(recipe, parent, roles))
 
     torch.manual_seed(options.seed)
@@ -201,7 +212,6 @@ def train(options: RunOptions) -> Checkpoint | None:
     model.to(accelerator.device)
     folder.mkdir(parents=True, exist_ok=True)
     documents = Documents(corpus, processor, recipe.variety, accelerator)
-    root = cache_root(options.cache_dir)
     sizes = len(judgments.train), len(judgments.held_out)
     logger.info("training on %d documents, with %d held out, on %s", *sizes, accelerator.device)
     if not model.config.entity_types:

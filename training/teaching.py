@@ -17,7 +17,7 @@ TAUGHT_FIELDS = ("quoted", "holding", "brief", "outcome", "precedents", "overrul
 _SURE = 0.3  # of a sentence that the teacher would put in a brief
 
 
-def _as_labels(result: Result) -> dict[str, dict[str, object]]:
+def as_labels(result: Result) -> dict[str, dict[str, object]]:
     """Return, for each field, the part of a training row that says what the result does. A doubt teaches nothing."""
     numbers = {row["start"]: number for number, row in enumerate(result["sentences"])}
     labels: dict[str, dict[str, object]] = {"entities": {"entities": result["entities"]}}
@@ -51,7 +51,7 @@ def with_teachers_labels(corpus: Corpus, teacher: str, fields: Collection[str]) 
         if "error" in result or (document.fields and list(document.numbered) != spans):
             return document
         added = {
-            key: value for name, part in _as_labels(result).items() if name in lacking for key, value in part.items()
+            key: value for name, part in as_labels(result).items() if name in lacking for key, value in part.items()
         }
         return replace(document, fields={**document.fields, **added}, numbered=spans)
 

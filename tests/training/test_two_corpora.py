@@ -153,3 +153,21 @@ def test_spans_are_carried_past_what_one_reading_dropped():
     start, end = align(source.index(sentence), source.index(sentence) + len(sentence))
     assert JUDGMENT.replace("\n\n", "\n")[start:end] == sentence
     assert align(source.index("Page 3"), source.index("Page 3") + 11) is None
+
+
+def test_unlabelled_judgments_teach_what_the_teacher_knows_and_never_a_held_out_one(
+    trained, train, encoder_dir, tmp_path
+):
+    labelled = [{name: judgment(number)[name] for name in ("id", "sentences", "labels")} for number in range(6)]
+    unlabelled = [{"id": f"new{n}", "text": " ".join(judgment(n)["sentences"])} for n in (*range(6), *range(60, 90))]
+    recipe = write_recipe(tmp_path / "recipe.toml", EXTRA_PARTS | {"freeze_encoder": True}, epochs=1, held_out=0.35)
+    files = ["--train-file", write_rows(tmp_path / "few.jsonl", labelled), "--output-dir", tmp_path / "out"]
+    files += ["--unlabelled-file", write_rows(tmp_path / "many.jsonl", unlabelled), "--encoder", encoder_dir]
+    assert "`teacher`" in train(*files, "--recipe", recipe).refusal()
+
+    recipe.write_text(f"teacher = {json.dumps(str(trained))}\n{recipe.read_text()}")
+    assert train(*files, "--recipe", recipe).status == 0
+    student = load_checkpoint(tmp_path / "out")
+    assert [(file["documents"], file["model_labelled"]) for file in student.record["more_data"]] == [(30, True)]
+    assert not any(name.startswith("new") for name in student.record["held_out"]["ids"])
+    assert {"outcome", "holding", "treatment"} <= set(student.model.heads)

@@ -1,0 +1,89 @@
+"""Have a teacher label judgments that have no labels, so that a smaller model can learn all its heads from them."""
+
+import json
+import logging
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+import gnnrr
+from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.readers.corpora import InputOptions
+from gnnrr.readers.document import sha256_of
+from gnnrr.readers.errors import UserError
+from gnnrr.readers.inputs import read_path
+from gnnrr.results.types import Result
+from gnnrr.text.spans import Sentence
+from gnnrr.training.corpora.entities import EntityText
+from gnnrr.training.corpora.gathering import Corpus
+from gnnrr.training.corpora.labelled import LabelledDocument
+from gnnrr.training.corpora.splits import describe, duplicate_groups
+from gnnrr.training.teaching import as_labels
+from gnnrr.writers.atomic import atomic_file
+
+logger = logging.getLogger(__name__)
+
+_SENTENCES_TAGGED = 12  # of each judgment. The tagger runs many epochs, so it cannot afford them all.
+
+
+def _results(
+    path: Path, teacher: str, conventions: list[str], cache: Path, encoding: str | None
+) -> Iterator[tuple[Result, str]]:
+    """Yield each judgment's result and convention; the conventions take turns. Results are cached, for `--resume`."""
+    labellers = {convention: gnnrr.load(teacher, convention=convention) for convention in conventions}
+    documents = read_path(path, InputOptions(encoding=encoding))
+    cache.mkdir(parents=True, exist_ok=True)
+    for number, document in enumerate(tqdm(documents, "labelling", unit="document", disable=None)):
+        convention = conventions[number % len(conventions)]
+        labeller = labellers[convention]
+        file = cache / f"{sha256_of(f'{labeller.name} {document.sha256}')[:32]}.json"
+        if not file.exists():
+            result = labeller.label(document)
+            if "error" in result:
+                raise UserError(result["error"]["message"])
+            with atomic_file(file) as temporary:
+                temporary.write_text(json.dumps(result))
+        yield json.loads(file.read_text()), convention
+
+
+def _as_document(result: Result, convention: str) -> LabelledDocument:
+    sentences = [Sentence(row["start"], row["end"], role=row["role"]) for row in result["sentences"]]
+    parts = (part for name, part in as_labels(result).items() if name != "entities")
+    fields = {key: value for part in parts for key, value in part.items()}
+    spans = [(sentence.start, sentence.end) for sentence in sentences]
+    return LabelledDocument(str(result["id"]), result["text"], sentences, "", convention, fields=fields, numbered=spans)
+
+
+def _entity_texts(result: Result) -> Iterator[EntityText]:
+    """Yield a sample of the sentences that have entities, and cut none."""
+    tagged = []
+    for row in result["sentences"]:
+        start, end = row["start"], row["end"]
+        touching = [one for one in result["entities"] if one["start"] < end and start < one["end"]]
+        if touching and all(start <= one["start"] and one["end"] <= end for one in touching):
+            entities = [(one["start"] - start, one["end"] - start, one["type"]) for one in touching]
+            tagged.append(EntityText(str(result["id"]), result["text"][start:end], entities))
+    yield from random.Random(result["text"]).sample(tagged, min(_SENTENCES_TAGGED, len(tagged)))
+
+
+def distilled(
+    corpus: Corpus, path: Path, teacher: str, cache: Path, encoding: str | None
+) -> tuple[Corpus, list[EntityText]]:
+    """Return the corpus with those judgments to train on too, and texts for the tagger.
+
+    One that repeats a labelled judgment is left out: it would teach a held-out one, or contradict better labels.
+    """
+    turns = [DEFAULT_CONVENTION, *corpus.files]  # the default one comes twice
+    results = list(_results(path, teacher, turns, cache / "teacher", encoding))
+    documents = [_as_document(result, convention) for result, convention in results]
+    labelled = [*corpus.train, *corpus.held_out]
+    groups = duplicate_groups([document.strings for document in (*labelled, *documents)])
+    new = sorted(index - len(labelled) for group in groups if group[0] >= len(labelled) for index in group)
+    logger.info("%s labelled %d judgments, of which %d are new", teacher, len(documents), len(new))
+    added = [documents[index] for index in new]
+    file = describe(path, added) | {"model_labelled": True}
+    corpus = replace(corpus, train=corpus.train + added, more_files=[*corpus.more_files, file])
+    return corpus, [text for index in new for text in _entity_texts(results[index][0])]
