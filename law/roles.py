@@ -37,3 +37,6 @@ def read_labels(labels: Sequence[str | int], roles: Sequence[str], count: int) -
 
 
 OTHERS_WORDS = ("RLC", "ARG_PETITIONER", "ARG_RESPONDENT")  # roles that report what someone else said
+
+# What a note tells beside the holding and the order.
+NOTE_ROLES = ("FAC", "RLC", "ISSUE", "ARG_PETITIONER", "ARG_RESPONDENT")

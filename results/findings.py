@@ -1,7 +1,7 @@
 """From the heads' answers to a result's fields. A rule here may narrow a head's choice, and never makes one."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -13,9 +13,10 @@ from gnnrr.law.authorities.linking import listed, sentences_citing
 from gnnrr.law.heading.case import describe_case, heading_end
 from gnnrr.law.heading.fields import Case
 from gnnrr.law.mentions import Mention
-from gnnrr.law.roles import DEFAULT_CONVENTION, OTHERS_WORDS
+from gnnrr.law.roles import DEFAULT_CONVENTION, NOTE_ROLES, OTHERS_WORDS
 from gnnrr.network.batch import Reading
 from gnnrr.network.features import DocumentFeatures
+from gnnrr.network.heads.choice import ChoiceHead
 from gnnrr.network.heads.known import BUILT_IN
 from gnnrr.network.heads.outcome import NO_DECISION, OutcomeHead
 from gnnrr.network.heads.role import Roles
@@ -135,25 +136,36 @@ class _Finder:
         found.outcome = {"label": label, "confidence": round(verdict.confidence, DIGITS), "start": start, "end": end}
         found.stating = [self.starts[index] for index in head.stating(output)] + ([start] if label else [])
 
-    def _chosen(self, name: str, allowed: Tensor) -> list[Held]:
-        shares = self.ask(name, allowed) if allowed.any() else {}
-        return [
-            {"start": self.spans[index][0], "end": self.spans[index][1], "confidence": round(share, DIGITS)}
-            for index, share in shares.items()
-            if allowed[index]
-        ]
+    def _shares(self, name: str, among: Tensor, allowed: Tensor) -> Tensor:
+        """Return each sentence's probability in a choice `among` some, or 0 for one that is not `allowed`.
+
+        Those still take their share, so that a sentence is not sure only because its betters were barred.
+        """
+        head = cast(ChoiceHead, self.model.heads[name])
+        return head.probabilities(head(replace(self.reading, allowed=among))).cpu() * (among & allowed)
+
+    def _lines(self, indices: Iterable[int], shares: Tensor) -> list[Held]:
+        spans = ((*self.spans[index], round(float(shares[index]), DIGITS)) for index in indices)
+        return [{"start": start, "end": end, "confidence": share} for start, end, share in spans]
 
     def holding(self) -> list[Held]:
         columns = [index for index, role in enumerate(self.model.config.roles) if role in _NEVER_HELD]
         is_reasoning = self.without(_NEVER_HELD) & (self.roles.probabilities[:, columns].sum(1) < _MOST_DOUBT)
-        return self._chosen("holding", self.within(self.bench.holds) & self.is_own & self.reads_alone & is_reasoning)
+        shares = self._shares("holding", self.within(self.bench.holds), self.is_own & self.reads_alone & is_reasoning)
+        return self._lines(cast(ChoiceHead, self.model.heads["holding"]).choose(shares), shares)
 
     def brief(self, holding: Sequence[Held]) -> list[Held]:
-        """Even a divided bench agrees on what the dispute is."""
+        """Add the best sentence of each part of a note that the head left out. Even a divided bench agrees on those."""
         taken = [(held["start"], held["end"]) for held in holding]
         barred = self.within(taken if self.bench.is_divided else [*taken, *self.bench.dissents])
         is_told = self.reads_alone & self.without(("PREAMBLE", "NONE", "RPC"))
-        return self._chosen("brief", self.within([self.body]) & ~barred & is_told)
+        shares = self._shares("brief", self.within([self.body]), ~barred & is_told)
+        chosen = list(cast(ChoiceHead, self.model.heads["brief"]).choose(shares))
+        for role in NOTE_ROLES:
+            of_role = shares * ~self.without([role]) * self.is_own
+            if of_role.any() and all(self.names[index] != role for index in chosen):
+                chosen.append(int(of_role.argmax()))
+        return self._lines(chosen, shares)
 
     def overruled(self) -> list[Overruled]:
         allowed = ~self.within(self.bench.dissents)

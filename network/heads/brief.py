@@ -26,7 +26,9 @@ class BriefHead(ChoiceHead):
         return output.sigmoid()
 
     def hits(self, example: Example) -> list[float]:
-        return [share for index, share in self.ranked(example.output).items() if example.target[index]]
+        return [
+            share for index, share in self.ranked(self.probabilities(example.output)).items() if example.target[index]
+        ]
 
     def score(self, examples: Sequence[Example]) -> Scores:
         """Take from each document as many sentences as are labelled."""

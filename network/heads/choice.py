@@ -39,13 +39,16 @@ class ChoiceHead(Head):
         """Return the probabilities of the labelled sentences that it should find, and does."""
         raise NotImplementedError
 
-    def ranked(self, output: Tensor) -> dict[int, float]:
-        shares, order = self.probabilities(output).sort(descending=True, stable=True)
+    def ranked(self, shares: Tensor) -> dict[int, float]:
+        shares, order = shares.sort(descending=True, stable=True)
         return dict(zip(order[: self.most].tolist(), shares[: self.most].tolist(), strict=True))
 
-    def predict(self, output: Tensor, document: DocumentFeatures) -> dict[int, float]:
+    def choose(self, shares: Tensor) -> dict[int, float]:
         """Return the best sentences' indices, best first, each with its probability."""
-        return {index: share for index, share in self.ranked(output).items() if share >= self.threshold}
+        return {index: share for index, share in self.ranked(shares).items() if share >= self.threshold}
+
+    def predict(self, output: Tensor, document: DocumentFeatures) -> dict[int, float]:
+        return self.choose(self.probabilities(output))
 
     def calibrate(self, examples: Sequence[Example]) -> Scores:
         hits = sorted(share for example in examples for share in self.hits(example))

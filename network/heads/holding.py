@@ -35,7 +35,7 @@ class HoldingHead(ChoiceHead):
         return output.softmax(0)
 
     def hits(self, example: Example) -> list[float]:
-        share = self.ranked(example.output).get(int(example.target.argmax()))
+        share = self.ranked(self.probabilities(example.output)).get(int(example.target.argmax()))
         return [share] if share and example.target.max() > 0 else []
 
     def score(self, examples: Sequence[Example]) -> Scores:
