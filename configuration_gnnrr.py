@@ -15,6 +15,7 @@ from gnnrr.network.remote_code import SavesFlatCode
 from gnnrr.text.normalising import NORMALISATION_VERSION
 
 CHECKPOINT_VERSION = 3
+VERDICT_HEADS = ("treatment", "outcome", "overruled")
 
 _POSITIVE = (
     "pooling_heads pooling_size hidden_size sentence_lstm_size graph_layers graph_heads graph_ffn_size "
@@ -179,7 +180,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
 
     @property
     def reads_wording(self) -> bool:
-        return bool({"outcome", "treatment", "overruled"} & set(self.head_weights))
+        return bool(set(VERDICT_HEADS) & set(self.head_weights))
 
     @property
     def head_weights(self) -> dict[str, float]:

@@ -8,7 +8,7 @@ import gnnrr
 from gnnrr.law.roles import BUILD_CONVENTION, DEFAULT_CONVENTION
 from gnnrr.readers.errors import UserError
 from gnnrr.runtime.checkpoints import CONFIG_FILE, SLIM_WEIGHTS, Record, load_checkpoint, save_slim, write_record
-from gnnrr.runtime.folders import folder_of
+from gnnrr.runtime.folders import BUNDLED
 from gnnrr.training.corpora.entities import is_entity_file, read_entity_texts
 from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.corpora.splits import is_of, known_corpus
@@ -44,6 +44,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint")
     parser.add_argument("--score", type=Path, action="append", metavar="GOLD", help="record its scores, for the card")
-    parser.add_argument("--output-dir", type=Path, default=folder_of("bundled"))
+    parser.add_argument("--output-dir", type=Path, default=BUNDLED / "base")
     arguments = parser.parse_args()
     bundle(arguments.checkpoint, arguments.output_dir, arguments.score or ())

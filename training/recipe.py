@@ -37,7 +37,7 @@ class EncoderSettings:
 @strict
 @dataclass(frozen=True)
 class TuningSettings:
-    """Last, train low-rank adapters on a frozen encoder's top layers, together with all the rest."""
+    """After the network, train low-rank adapters on a frozen encoder's top layers, together with all the rest."""
 
     layers: int = 0  # how many; 0 for no adapters
     rank: int = 16
@@ -103,6 +103,18 @@ class TaggerSettings:
         _check_ranges(self, ("epochs", "words_per_step", "learning_rate"), ("held_out",))
 
 
+@strict
+@dataclass(frozen=True)
+class VerdictSettings:
+    """At the end, train the outcome, treatment and overruled heads alone. They need more epochs than the roles."""
+
+    epochs: int = 0
+    learning_rate: float | int = 1e-3
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, ("learning_rate",), ())
+
+
 @dataclass(frozen=True)
 class Recipe:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
@@ -111,6 +123,7 @@ class Recipe:
     training: TrainingSettings = field(default_factory=TrainingSettings)
     variety: VarietySettings = field(default_factory=VarietySettings)
     tagger: TaggerSettings = field(default_factory=TaggerSettings)  # used with --entity-file
+    verdicts: VerdictSettings = field(default_factory=VerdictSettings)
     roles: list[str] | None = None
     teacher: str | None = None  # a checkpoint that labels what the files do not; `--init-from` takes its place
 
@@ -123,6 +136,7 @@ class Recipe:
             "training": TrainingSettings,
             "variety": VarietySettings,
             "tagger": TaggerSettings,
+            "verdicts": VerdictSettings,
         }
         for name, kind in (kinds | {"model": GnnrrConfig}).items():
             _check_keys(tables.get(name, {}), kind, f"[{name}]")

@@ -235,7 +235,7 @@ def train(options: RunOptions) -> Checkpoint | None:
             Trainer(model, stage, data, accelerator, state, folder / STATE_FILE).fit()
 
     unseen = judgments.unseen(parent.record if parent else {})
-    data = documents.for_heads(model, list(model.heads), cache_for(last.cached_layers))
+    data = documents.for_heads(model, list(model.heads), cache_for(stages[-1].cached_layers))
     fitted, scores = _calibrate(model, data, unseen, recipe.training.rare_role_bonus, accelerator)
     if not accelerator.is_main_process:
         return None

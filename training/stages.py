@@ -1,8 +1,8 @@
 """A recipe as the stages that the one loop runs: what each trains, on which heads' labels, from which cached states.
 
 The tagger comes first, since the graph is built from its entities. The network then learns on the frozen encoder's
-states, which is cheap. Adapters come last and train together with all the rest, so that nothing ever learns from
-states that an encoder has already fitted to the same documents.
+states, which is cheap. Adapters follow and train together with all the rest, so that the roles are never learnt from
+states that an encoder has already fitted to the same documents. The verdicts' heads may then go on alone.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -13,6 +13,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedModel
 
+from gnnrr.configuration_gnnrr import VERDICT_HEADS
 from gnnrr.modeling_gnnrr import GnnrrModel
 from gnnrr.network.encoder import layers_of
 from gnnrr.network.network import TAGGER
@@ -21,6 +22,7 @@ from gnnrr.training.recipe import Recipe, TrainingSettings, TuningSettings
 
 NETWORK = "network"
 _TAGGER_WEIGHTS = f"heads.{TAGGER}."
+_VERDICT_WEIGHTS = ("sentence_encoder.wording.", "case_reader.", *(f"heads.{name}." for name in VERDICT_HEADS))
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ def stages_of(recipe: Recipe, model: GnnrrModel, taught: Collection[str]) -> lis
             return recipe.tuning.learning_rate if ".lora_" in name else 0
         return recipe.tuning.head_learning_rate
 
+    def verdict_rate(name: str) -> float:
+        return recipe.verdicts.learning_rate if name.startswith(_VERDICT_WEIGHTS) else 0
+
     tagging = settings(recipe.tagger.epochs, recipe.tagger.learning_rate, warmup=0.05)
     stages = [Stage("tagger", tagger, tagging, tagger_rate, layers)] if tagger else []
     stages.append(Stage(NETWORK, others, recipe.training, network_rate, layers if is_frozen else 0))
@@ -65,6 +70,9 @@ def stages_of(recipe: Recipe, model: GnnrrModel, taught: Collection[str]) -> lis
         stages.append(Stage("adapters", others + tagger, adapting, adapting_rate, lower, recipe.tuning))
     elif tagger and not is_frozen:  # the layers that it reads have changed
         stages.append(Stage("tagger again", tagger, tagging, tagger_rate, layers))
+    if recipe.verdicts.epochs and (verdicts := [name for name in VERDICT_HEADS if name in taught]):
+        judging = settings(recipe.verdicts.epochs, recipe.verdicts.learning_rate, warmup=0.05)
+        stages.append(Stage("verdicts", verdicts, judging, verdict_rate, layers))
     return stages
 
 

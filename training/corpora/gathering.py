@@ -100,7 +100,7 @@ def gather(
     more: Sequence[Source] = (),
     originals: Path | None = None,
 ) -> Corpus:
-    """Without `validation`, about `share` of all the documents are held out.
+    """Without `validation`, about `share` of the documents are held out, but no row that says `"held_out": false`.
 
     Args:
         sources: A file for each convention.
@@ -111,9 +111,11 @@ def gather(
     others = [_checked(source, roles, DEFAULT_CONVENTION) for source in more]
     files = {name: file for name, (_, file) in checked.items()}
     documents = [document for own, _ in (*checked.values(), *others) for document in own]
+    always_taught = [document for document in documents if document.fields.get("held_out") is False]
+    documents = [document for document in documents if document.fields.get("held_out") is not False]
     from_files = dict(from_originals(documents, originals)) if originals else {}
     held = hold_out([document.strings for document in documents], 0 if validation else share, from_files)
-    train = [document for index, document in enumerate(documents) if index not in held]
+    train = [document for index, document in enumerate(documents) if index not in held] + always_taught
     held_out = _checked(validation, roles, DEFAULT_CONVENTION)[0] if validation else []
     held_out += [*(documents[index] for index in held), *from_files.values()]
     return Corpus(train, held_out, files, [file for _, file in others])
