@@ -33,7 +33,7 @@ def _command(commands: Commands, name: str, summary: str) -> argparse.ArgumentPa
 
 def _add_model(container: argparse._ActionsContainer) -> None:
     container.add_argument(
-        "--model", default="bundled", metavar="ID_OR_DIR", help="a checkpoint (default: %(default)s)"
+        "--model", default="bundled", metavar="ID_OR_DIR", help="base, small, or a checkpoint (default: %(default)s)"
     )
 
 

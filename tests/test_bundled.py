@@ -26,9 +26,9 @@ def test_it_is_slim_and_its_record_is_of_these_weights():
 
 def test_its_name_yields_to_a_folder_of_the_users(model_dir, label, bundled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert gnnrr.load("base").name == bundled.name
-    shutil.copytree(model_dir, "base")
-    assert gnnrr.load("base", precision="fp32").name == label.name != bundled.name
+    assert gnnrr.load("small").name == bundled.name
+    shutil.copytree(model_dir, "small")
+    assert gnnrr.load("small", precision="fp32").name == label.name != bundled.name
 
 
 def test_it_reads_the_example(bundled):

@@ -9,6 +9,7 @@ from huggingface_hub import DatasetCard, ModelCard, SpaceCard
 
 import gnnrr
 from gnnrr.law.roles import ROLES
+from gnnrr.results.types import empty_result
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.training.corpora.labelled import read_labelled
 from support import EXAMPLE, JUDGMENT, python_blocks, read_jsonl, run_python, write_corpus
@@ -49,7 +50,7 @@ def test_the_exported_bundled_model_runs_without_gnnrr_or_a_network_and_so_does_
     (ours,) = read_jsonl(cli("label", EXAMPLE, *options).out)
     assert read_jsonl(cli("label", EXAMPLE, "--model", folder, *options).out) == [ours]
     assert remote["roles"] == [row["role"] for row in ours["sentences"]]
-    fields = "case outcome holding order precedents text sentences segments entities page_starts warnings".split()
+    fields = empty_result("")
     assert remote["one"] == remote["many"][0] == {field: ours[field] for field in fields}
     assert [row["text"] for row in remote["many"][1]["sentences"]] == ["Heard. Seen.", "Dismissed."]
     assert (remote["many"][2]["sentences"], remote["none"]) == ([], [])

@@ -73,7 +73,7 @@ def test_a_space(hub):
     repository = hub.repositories["space", "owner/demo"]
     card = SpaceCard(repository.files["README.md"].decode()).data
     assert (repository.sdk, card.sdk, card.python_version) == ("gradio", "gradio", "3.11")
-    assert {card.app_file, "gnnrr/runtime/bundled/base/trained.safetensors", "gnnrr/NOTICE"} <= set(repository.files)
+    assert {card.app_file, "gnnrr/runtime/bundled/small/trained.safetensors", "gnnrr/NOTICE"} <= set(repository.files)
     requirements = repository.files["requirements.txt"].decode().split()
     assert f"gradio=={card.sdk_version}" in requirements
     assert not any("gnnrr" in line for line in requirements)

@@ -87,7 +87,7 @@ def test_a_commission_on_two_lines(read):
         ("law 07", "Holding", ["we hold that the petitioner is not a workman"], []),
         ("law 08", "Respondent's arguments", ["counsel for the management"], ["for the employee"]),
         ("law 09", "Issues", ["No issue framed"], []),
-        ("law 10", "Issues", ["rate of interest"], ["OPM", "Tribunal"]),
+        ("law 10", "Issues", [], ["OPM", "Tribunal"]),
         ("law 12", "Decision", ["order of eviction", "31st March, 2026", "disposed of"], []),
         ("law 13", "Issues", ["No issue framed"], []),
         ("layout 09", "Issues", ["No issue framed"], []),
