@@ -12,15 +12,20 @@ _NUMBER = (
 _JOINT = r"(?: ?[,/] ?|,? (?:and|&|or|to|read with|r/w\.?|and/or) |-(?=\d))"
 _NUMBERS = rf"{_NUMBER}(?:{_JOINT}(?!(?:18|19|20)\d\d\b){_NUMBER}){{0,20}}"
 _PLURAL = r"(?:s|\(s\)|/s)?"
+_ORDER_LETTER = r" ?-? ?A"
+_OF_THE_CODE = r"(?=,? (?:of )?(?:the )?(?i:C\.? ?P\.? ?C|Code\b|Civil Procedure))"  # or it may be a court's order
 PROVISION = re.compile(
-    rf"(?<![\w.'])(?=[SsUuAaRrOo])(?:(?i:order|o\.) ?(?P<order>\d{{1,2}}|(?i:[ivxl]{{1,7}}))(?P<order_letter>-?A)?,? "
+    rf"(?<![\w.'])(?=[SsUuAaRrOo])(?:(?i:order|o\.) ?(?P<order>\d{{1,2}}|(?i:[ivxl]{{1,7}}))"
+    rf"(?P<order_letter>{_ORDER_LETTER})?,? "
     rf"(?i:rule{_PLURAL}|rr?\.?)|(?P<Section>(?i:section{_PLURAL}|secs?\.?|(?<=u/)ss?\.?|ss?\.))"
     rf"|(?P<Article>(?i:article{_PLURAL}|arts?\.))|(?P<Rule>(?i:rule{_PLURAL}))"
     rf"|(?P<Regulation>(?i:regulation{_PLURAL})))(?<![-a-z]section)(?<!sub section)(?<!-rule)"
     rf"[ -]{{0,2}}(?P<numbers>{_NUMBERS})"
+    rf"|\b(?i:order) (?P<whole_order>\d\d?|(?i:[ivxl]{{1,7}}))(?P<whole_letter>{_ORDER_LETTER})?{_OF_THE_CODE}"
 )
 _ONE = re.compile(rf"(?P<joint> to |-)?(?P<digits>\d+)(?P<letters>{_CODE}{_LETTERS})?(?P<clauses>(?: ?\([^)]*\))*)")
 _I_AS_ONE = re.compile(r"(?<=\d\d)-1(?!\d)")  # no range ends at 1, so "80-1" is "80-I"
+_LETTER_AS_CLAUSE = re.compile(r"(?<=\d\d) ?\(([A-H])\)")  # clauses are in lower case, so "304(B)" is "304B"
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _LONGEST_RANGE = 30
 # Most Acts put all their definitions here, so the number alone would say nothing.
@@ -34,12 +39,18 @@ def _arabic(numeral: str) -> int:
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 
+def _order(numeral: str, letter: str | None) -> str:
+    return f"Order {_arabic(numeral)}{'A' if letter else ''}"
+
+
 def provision_names(match: re.Match[str]) -> list[str]:
     """Such as "Section 498A" or "Order 7 Rule 10". A sub-section counts as its section, but a definition by itself."""
+    if match["whole_order"]:
+        return [_order(match["whole_order"], match["whole_letter"])]
     unit = next((unit for unit in ("Section", "Article", "Rule", "Regulation") if match[unit]), None)
-    unit = unit or f"Order {_arabic(match['order'])}{'A' if match['order_letter'] else ''} Rule"
+    unit = unit or f"{_order(match['order'], match['order_letter'])} Rule"
     names, last = [], 0
-    for one in _ONE.finditer(_I_AS_ONE.sub("-I", match["numbers"])):
+    for one in _ONE.finditer(_LETTER_AS_CLAUSE.sub(r"\1", _I_AS_ONE.sub("-I", match["numbers"]))):
         number = int(one["digits"])
         if one["joint"] and number - last <= _LONGEST_RANGE:
             names += [f"{unit} {between}" for between in range(last + 1, number)]

@@ -28,6 +28,8 @@ def provisions(text):
         ("Section 498-A IPC was invoked. Section 498A is penal.", [f"Section 498A, {IPC}"] * 2),
         ("Section 80-1 and Section 80-1A of the Income Tax Act", [f"Section 80{x}, {TAX}" for x in ("I", "IA")]),
         ("Order VII Rule 11", ["Order 7 Rule 11, Code of Civil Procedure"]),
+        ("Order XIII-A of the CPC; by Order I he meant no law", ["Order 13A, Code of Civil Procedure"]),
+        ("Section 304(B) and Section 304(II) IPC", [f"Section 304B, {IPC}", f"Section 304, {IPC}"]),
         ("Article 5 of the Agreement binds them.", ["Article 5"]),
         (
             "The Code of Criminal Procedure (the Code) and the Indian Penal Code apply. "
