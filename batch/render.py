@@ -1,7 +1,10 @@
 """Turn stored results into any output, with no model."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from gnnrr.batch.destination import Destination
@@ -13,8 +16,8 @@ from gnnrr.law.roles import ROLES
 from gnnrr.migrations.results import upgraded
 from gnnrr.readers.errors import InputError, UserError
 from gnnrr.results.filtering import kept_roles
-from gnnrr.results.types import Result
-from gnnrr.writers.base import Writer, chosen_roles, has_scores
+from gnnrr.results.types import Precedent, Result
+from gnnrr.writers.base import Standing, Writer, chosen_roles, has_scores, no_standing
 
 logger = logging.getLogger(__name__)
 
@@ -26,17 +29,22 @@ def _role_set(result: Result) -> list[str]:
     return result.get("role_set") or (list(ROLES) if set(found) <= set(ROLES) else found)
 
 
+Chosen = Callable[[], Iterable[Result] | None]
+
+
 class _Rendering:
-    def __init__(self, inputs: list[Path], destination: Destination, roles: list[str] | None) -> None:
+    def __init__(self, inputs: list[Path], destination: Destination, roles: list[str] | None, chosen: Chosen) -> None:
         self.inputs = inputs
         self.destination = destination
         self.roles = roles
+        self.chosen = chosen
         self.first: Result = {}  # it gives the label set, and whether there are scores
         self.unreadable = 0
         self.lacking: set[str] = set()
 
     def _items(self) -> Iterator[tuple[Result, Identity] | InputError]:
-        for item in (item for path in self.inputs for item in identified_results(path, self.destination.is_output)):
+        read = (identified_results(path, self.destination.is_output, self.chosen()) for path in self.inputs)
+        for item in chain.from_iterable(read):
             if isinstance(item, InputError) or "error" in item[0]:
                 yield item
                 continue
@@ -73,18 +81,28 @@ class _Rendering:
                 logger.error("%s", result["error"]["message"])
             yield Task(identity, output.record.claim(identity), result, upgraded=upgraded(result))
 
-    def writer(self) -> Writer:
-        return writer_for(self.destination, _role_set(self.first), has_scores(self.first))
+    def writer(self, standing: Callable[[Precedent], Standing]) -> Writer:
+        writer = writer_for(self.destination, _role_set(self.first), has_scores(self.first))
+        return type(writer)(replace(writer.view, standing=standing))
 
 
-def render(inputs: list[Path], destination: Destination, roles: list[str] | None) -> int:
-    """Write as `label` would with the options that the results record. Return how many are failures, or unreadable."""
+def render(
+    inputs: list[Path],
+    destination: Destination,
+    roles: list[str] | None,
+    chosen: Chosen = lambda: None,
+    standing: Callable[[Precedent], Standing] = no_standing,
+) -> int:
+    """Write as `label` would with the options that the results record. Return how many are failures, or unreadable.
+
+    A search gives the results that it has `chosen` of its one store, and what that store says of their authorities.
+    """
     check_roles(destination, roles)
     destination.check(inputs)
-    rendering = _Rendering(inputs, destination, roles)
+    rendering = _Rendering(inputs, destination, roles, chosen)
     with destination.locked(), opened_output(destination, inputs, resume=None) as output:
         rendering.check_rules(output)
-        counts = write_tasks(output, rendering.tasks(output), rendering.writer)
+        counts = write_tasks(output, rendering.tasks(output), partial(rendering.writer, standing))
     if rendering.lacking:
         logger.warning("some results were stored with --roles, and have no %s", ", ".join(sorted(rendering.lacking)))
     if not counts.done + counts.failed + rendering.unreadable:

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
@@ -119,13 +119,15 @@ def _is_made_from_source(result: Result) -> bool:
     return False
 
 
-def identified_results(path: Path, skip: Skip) -> Iterator[tuple[Result, Identity] | InputError]:
-    """Yield each result with the identity that it was labelled under, or else with its place in this file."""
+def identified_results(
+    path: Path, skip: Skip, chosen: Iterable[Result] | None = None
+) -> Iterator[tuple[Result, Identity] | InputError]:
+    """Yield each result, or the `chosen` ones, with the identity it was labelled under, or else its place here."""
     with closing(Record()) as known:
         for entry in _recorded(path):
             known.load(replace(entry, key=0))
         for file in _files(path, skip):
-            for item in _results(file):
+            for item in _results(file) if chosen is None else chosen:
                 if isinstance(item, InputError):
                     yield item
                     continue

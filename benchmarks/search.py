@@ -4,11 +4,16 @@ import argparse
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 from timing import measured
 
@@ -16,18 +21,25 @@ import gnnrr
 from gnnrr.store.database import unpack
 from gnnrr.store.rows import words_of
 from gnnrr.store.schema import WORD_COLUMNS
-from gnnrr.store.search import Query, search
+from gnnrr.store.words import forms_of
 
-QUERIES = [
-    Query("limitation", roles=["RATIO"]),
-    Query("court"),
-    Query('"natural justice" hearing', outcome="allowed", since="2000-01-01"),
-    Query(provision="Article 226"),
-    Query("bail", provision="s. 302 IPC", court="supreme"),
-    Query(cites="State of Haryana v. Bhajan Lal"),
-    Query(cites="(2017) 16 SCC 680"),
-    Query(outcome="dismissed"),
+QUESTIONS = [
+    "can bail be refused only because the offence is grave?",
+    "is a conviction safe on a dying declaration that no doctor certified?",
+    "when does limitation start for a suit for specific performance of an agreement to sell?",
+    "can the High Court quash a criminal case after the parties settle their dispute?",
+    "limitation",
+    "court",
 ]
+CASES = ["Bhajan Lal", "State of Haryana v. Bhajan Lal", "(2017) 16 SCC 680", "Maneka Gandhi"]
+FILTERED = [
+    {"q": '"natural justice" hearing', "outcome": "allowed", "since": "2000"},
+    {"provision": "Article 226"},
+    {"q": "bail", "provision": "s. 302 IPC", "court": "SC"},
+    {"cites": "State of Haryana v. Bhajan Lal"},
+    {"outcome": "dismissed"},
+]
+_NEW_TABLES = ("vectors", "sentence_vectors", "overruled", "forms")
 
 
 def _provision(number: str, statute: str) -> str:
@@ -74,7 +86,8 @@ def recall(store: Path) -> None:
         right = total = extra = 0
         for typed, pattern in patterns.items():
             citing = {name for name, text in texts.items() if re.search(pattern, text, re.IGNORECASE)}
-            found = {hit["id"] for hit in search(store, Query(**{option: typed}), len(texts))}
+            asked: dict[str, Any] = {option: typed}
+            found = {hit["id"] for hit in gnnrr.Store(store).search(limit=len(texts), **asked)}
             print(f"  {typed}: {len(found & citing)} of {len(citing)}, and {len(found - citing)} more")
             right, total, extra = right + len(found & citing), total + len(citing), extra + len(found - citing)
         print(f"--{option} finds {right} of {total} ({right / max(total, 1):.1%}), and {extra} more")
@@ -89,35 +102,61 @@ def copy_out(store: Path, size: int) -> None:
             (key, words_of(unpack(blob)))
             for key, blob in db.execute("SELECT key, json FROM results WHERE error IS NULL")
         ]
+        forms = [(key, " ".join(set(forms_of("\n".join(texts))))) for key, texts in words]
         for shift in range(step, size, step):
             last, case_shift = min(step, size - shift), shift // step * cases
             shifts = {
                 **dict.fromkeys(["results", "judgments"], {"key": shift}),  # noqa: RUF024
-                **dict.fromkeys(["sentences", "provisions"], {"judgment": shift}),  # noqa: RUF024
+                **dict.fromkeys(["sentences", "provisions", "vectors", "sentence_vectors"], {"judgment": shift}),  # noqa: RUF024
                 "precedents": {"judgment": shift, "key": case_shift},
-                "citations": {"precedent": case_shift},
+                **dict.fromkeys(["citations", "overruled"], {"precedent": case_shift}),  # noqa: RUF024
             }
             for table, own in shifts.items():
                 names = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
                 columns = ", ".join(f"{name} + {own[name]}" if name in own else name for name in names)
-                where = f"{next(iter(own))} <= {cases if table == 'citations' else last}"
+                where = f"{next(iter(own))} <= {cases if 'precedent' in own else last}"
                 db.execute(f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE {where}")
             statement = f"INSERT INTO words (rowid, {', '.join(WORD_COLUMNS)}) VALUES (?{', ?' * len(WORD_COLUMNS)})"
             db.executemany(statement, ((key + shift, *texts) for key, texts in words if key <= last))
+            copies = ((key + shift, text) for key, text in forms if key <= last)
+            db.executemany("INSERT INTO forms (rowid, text) VALUES (?, ?)", copies)
+
+
+def _page_seconds(url: str) -> float:
+    start = time.perf_counter()
+    with build_opener(ProxyHandler({})).open(url) as answer:
+        answer.read()
+    return time.perf_counter() - start
+
+
+def _served(store: Path) -> None:
+    kinds = {
+        "a question": [f"/?{urlencode({'q': question})}" for question in QUESTIONS],
+        "a case": [f"/case?{urlencode({'name': name})}" for name in CASES],
+        "filters": [f"/?{urlencode(asked)}" for asked in FILTERED],
+        "a judgment's page": [f"/judgment/{key}" for key in range(1, 200, 40)],
+    }
+    with subprocess.Popen([sys.executable, "-m", "gnnrr", "serve", store], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            (url,) = re.findall(r"http://[\d.:]+", server.stderr.readline())
+            for kind, paths in kinds.items():
+                times = [median(_page_seconds(url + path) for _ in range(3)) for path in paths]
+                print(f"  {kind} in serve: median {median(times):.2f} s, slowest {max(times):.2f} s")
+        finally:
+            server.terminate()
 
 
 def timings(store: Path) -> None:
-    def seconds(query: Query) -> float:
-        start = time.perf_counter()
-        list(search(store, query, 20))
-        return time.perf_counter() - start
-
-    times = [median(seconds(query) for _ in range(3)) for query in QUERIES]
-    whole = median(measured("search", store, "limitation")[0] for _ in range(3))
     with closing(sqlite3.connect(store)) as db:
         ((count,),) = db.execute("SELECT count(*) FROM judgments")
-    print(f"{count:,} judgments, {store.stat().st_size / 1e6:,.0f} MB: a query takes {median(times):.3f} s,", end=" ")
-    print(f"the slowest {max(times):.3f} s, and a whole command {whole:.2f} s")
+        sizes = db.execute("SELECT name, pgsize FROM dbstat WHERE aggregate = TRUE").fetchall()
+    added = sum(size for name, size in sizes if name.startswith(_NEW_TABLES)) / 1e6
+    print(f"{count:,} judgments, {store.stat().st_size / 1e6:,.0f} MB, of which {added:,.0f} for meaning and forms")
+    _served(store)
+    for command, asked in (("search", QUESTIONS), ("cited", CASES)):
+        times = [median(measured(command, store, text)[0] for _ in range(3)) for text in asked]
+        print(f"  the whole {command} command: median {median(times):.2f} s, slowest {max(times):.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The `gnnrr` command's arguments. Each command imports what it needs when it runs, so `--help` is instant."""
 
 import argparse
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -19,6 +20,11 @@ Commands = argparse._SubParsersAction
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(for_terminal(message))  # it may repeat a file's name
+
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> object:
+        if action.option_strings and arg_strings == ["--"]:  # Python would make `--court=--` an empty list
+            raise argparse.ArgumentError(action, "expected one argument")
+        return super()._get_values(action, arg_strings)
 
 
 class _Version(argparse.Action):
@@ -137,20 +143,53 @@ def _count(text: str) -> int:
     return min(int(text), 10**9)
 
 
+def _port(text: str) -> int:
+    if _count(text) > 65535:
+        raise argparse.ArgumentTypeError("give a number from 1 to 65535")
+    return int(text)
+
+
+def _on_store(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = _command(commands, name, summary)
+    parser.add_argument("store", type=Path, metavar="STORE", help="made by `gnnrr label FILES -o cases.db`")
+    return parser
+
+
 def _add_search(commands: Commands) -> None:
-    parser = _command(commands, "search", "find judgments in a store, by their words, authorities and outcome")
+    parser = _on_store(commands, "search", "find judgments in a store, by a question, authorities and facts")
     add = parser.add_argument
-    add("store", type=Path, metavar="STORE", help="made by `gnnrr label FILES -o cases.db`")
-    add("words", nargs="*", metavar="WORDS", help='all must occur, in any form; "words in quotes" together')
+    add("words", nargs="*", metavar="QUESTION", help='or words; "words in quotes" must occur; NOT and OR work')
+    add("--like", metavar="ID_OR_FILE", help="judgments like a stored one, or like a file")
     add("--roles", type=_role_list, metavar="A,B", help="look only in the sentences with these roles")
-    add("--cites", metavar="NAME_OR_CITATION", help="that cite this case; shows how each treated it")
-    add("--provision", metavar="TEXT", help='that cite this, such as "s. 319 CrPC"')
+    repeated = partial(add, action="append", default=[])
+    repeated("--cites", metavar="NAME_OR_CITATION", help="that cite this case; shows how each treated it; may repeat")
+    repeated("--provision", metavar="TEXT", help='that cite this, such as "439 CrPC", or its counterpart; may repeat')
     add("--outcome", type=lambda text: "_".join(text.lower().replace("-", " ").split()), choices=OUTCOMES)
-    add("--court", metavar="TEXT", help="whose court's name has all these words")
+    add("--court", metavar="TEXT", help="words of its name, or initials such as SC and ITAT")
+    add("--judge", metavar="NAME", help="on the bench")
+    add("--party", metavar="NAME", help="in the title")
     add("--since", metavar="DATE", help="decided on or after it: 2024-03-12, 2024-03 or 2024")
     add("--until", metavar="DATE", help="decided on or before it")
     add("--limit", type=_count, default=20, metavar="N", help="default: %(default)s")
     add("--json", action="store_true", help="print a line of JSON for each judgment")
+    add("-o", "--output", metavar="FILE_OR_DIR/", help="a research note in .docx or .md; else the results, as render")
+    add("--format", choices=FORMATS, help="write the results in this format, and not a note")
+    _add_force(parser)
+    add_encoding(parser)
+
+
+def _add_cited(commands: Commands) -> None:
+    parser = _on_store(commands, "cited", "show how the judgments of a store treat a case")
+    add = parser.add_argument
+    add("case", nargs="+", metavar="NAME_OR_CITATION")
+    add("--json", action="store_true", help="print a line of JSON for each distinct case that matches")
+    add("-o", "--output", metavar="FILE", help="its history in .docx or .md; else the citing judgments, as render")
+    _add_force(parser)
+
+
+def _add_serve(commands: Commands) -> None:
+    parser = _on_store(commands, "serve", "search a store in a browser, on this machine alone")
+    parser.add_argument("--port", type=_port, metavar="N", help="default: the first free one from 7870")
 
 
 def _add_evaluate(commands: Commands) -> None:
@@ -180,6 +219,9 @@ def _add_publish(commands: Commands, name: str, summary: str, target: str) -> No
         parser.add_argument("target", metavar=target)
         if artefact in ("model", "space"):
             _add_model(parser)
+        if artefact == "space":
+            free = "free to host: the samples' pages, and a button to the notebook of this model that you pushed"
+            parser.add_argument("--static", metavar="MODEL_REPO_ID", help=free)
         if artefact == "dataset":
             parser.add_argument(
                 "--train-file", type=Path, metavar="F", help="default, with no files: BUILD, from the Hub"
@@ -202,13 +244,15 @@ def build_parser() -> argparse.ArgumentParser:
     _add_label(commands)
     _add_render(commands)
     _add_search(commands)
+    _add_cited(commands)
+    _add_serve(commands)
     _add_remove(commands)
     _add_cluster(commands)
     _add_evaluate(commands)
     _add_publish(commands, "export", "write a Hub repository's files into a folder", "DIR")
     _add_publish(commands, "push", "publish on huggingface.co, after `hf auth login`", "REPO_ID")
     demo = commands.add_parser("demo", help="label judgments in a browser", description="Serve the demo on localhost.")
-    demo.add_argument("--port", type=int, metavar="N", help="default: the first free one from 7860")
+    demo.add_argument("--port", type=_port, metavar="N", help="default: the first free one from 7860")
     _add_model(demo)
     return parser
 

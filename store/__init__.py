@@ -1,1 +1,1 @@
-"""The SQLite collection: adding, removing and searching. It needs no torch."""
+"""The SQLite collection: adding, removing, searching, and the history of cited cases. It needs no torch."""

@@ -1,13 +1,22 @@
 """`gnnrr.Store`."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from gnnrr.readers.errors import UserError
-from gnnrr.store.database import Database, storable
-from gnnrr.store.search import Hit, Query, day_of, search
+from gnnrr.store.cited import Citator
+from gnnrr.store.conditions import Query
+from gnnrr.store.database import Database, open_to_read, storable
+from gnnrr.store.hits import Hit
+from gnnrr.store.search import Search
+from gnnrr.writers.history import History
+
+logger = logging.getLogger(__name__)
 
 _MARK = "@"
 _DIGITS = 8
@@ -34,6 +43,10 @@ def chosen_for_removal(name: str, found: Sequence[tuple[int, str, str | None, st
     return [key for key, *_ in meant]
 
 
+def _several(texts: str | Sequence[str] | None) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts or ()
+
+
 class Store:
     """A store that `gnnrr label -o cases.db` made. It holds no lock between calls, so a run may add to it meanwhile."""
 
@@ -45,19 +58,32 @@ class Store:
         self,
         question: str | None = None,
         *,
+        like: str | os.PathLike[str] | None = None,
         roles: Sequence[str] | None = None,
-        cites: str | None = None,
-        provision: str | None = None,
+        cites: str | Sequence[str] | None = None,
+        provision: str | Sequence[str] | None = None,
         outcome: str | None = None,
         court: str | None = None,
+        judge: str | None = None,
+        party: str | None = None,
         since: str | None = None,
         until: str | None = None,
+        encoding: str | None = None,
         limit: int = 20,
     ) -> list[Hit]:
         """Return the judgments that meet every condition, best first, as `gnnrr search --json` prints them."""
         roles = roles.split(",") if isinstance(roles, str) else roles
-        query = Query(question, roles, cites, provision, outcome, court, day_of(since, "since"), day_of(until, "until"))
-        return list(search(self.path, query, limit))
+        query = Query(question, roles, _several(cites), _several(provision), outcome, court, since, until, judge, party)
+        with closing(open_to_read(self.path)) as store:
+            search = Search(store, replace(query, like=None if like is None else str(like), encoding=encoding))
+            for note in search.notes:
+                logger.info("%s", note)
+            return list(islice(search.hits(), limit))
+
+    def cited(self, name_or_citation: str) -> list[History]:
+        """Return each distinct case of the store that matches, as `gnnrr cited --json` prints them."""
+        with closing(open_to_read(self.path)) as store:
+            return list(Citator(store).histories(name_or_citation))
 
     def _keys_to_remove(self, names: Sequence[str], force: bool) -> Iterator[int]:
         query = "SELECT key, r.id, sha256, title FROM results r LEFT JOIN judgments USING (key) WHERE r.id IN (?, ?)"
@@ -79,4 +105,5 @@ class Store:
         with closing(StoreWriter(self.path)) as writer:
             for key in keys:
                 writer.delete(key)
+            writer.add_vectors()
         return len(keys)

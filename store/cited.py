@@ -1,150 +1,167 @@
-"""The judgments of a store that cite a provision or a case, however the user and each judge wrote it."""
+"""What the judgments of a store say of a case: its history, and whether one of them says that it is overruled."""
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
 
-from gnnrr.law.authorities.case_names import Party, parties_of, party_words, same_parties, telling
-from gnnrr.law.authorities.citations import CITATION, citation_key
-from gnnrr.law.authorities.provisions import PROVISION, provision_names
+from gnnrr.law.authorities.case_names import party_words, telling
+from gnnrr.law.authorities.citations import citation_key
+from gnnrr.law.heading.forum import SUPREME_COURT
+from gnnrr.store.cases import CitedCase, citation_keys, find_cases, parse_case
 from gnnrr.store.database import Database
-from gnnrr.store.keys import statute_keys
-from gnnrr.text.normalising import normalise
+from gnnrr.store.identity import Case, Reference, without_year
+from gnnrr.store.words import telling_words
+from gnnrr.writers.history import DOUBTED, NO_NEGATIVE_TREATMENT, OVERRULED, TREATMENT_ORDER, History, Scope, Treating
 
-_BARE_NUMBER = re.compile(r"(?<![\w(])(?!(?:18|19|20)\d\d\b)\d")
-_PAIR = re.compile(r"\b([^\W\d_]{3,}) (?=([^\W\d_]{3,}))")
-_FILLER = re.compile(r"\bu/|\b(?:read with|r/w|under|respectively)\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Citing:
-    """How one judgment cites it."""
-
-    name: str
-    sentences: list[int]  # their numbers; for a case, that of its treatment first
-    roles: list[str]
-    treatment: str | None = None
-    confidence: float | None = None
+_SUPREME_COURT_REPORT = re.compile(r"\b(?:(?:supp)?sc[cr](?:cri|ls|civ|onlinesc)?|(?:air|jt|manu)sc|insc|scale)\b")
+_TITLE_WORDS = 3  # of a name, by which its own judgment is looked for
+_CASE_FIELDS = ("title", "court", "forum", "date", "number", "citation", "judges")
+_TREATING = f"""
+    SELECT j.key, j.id, {", ".join(f"j.{name}" for name in _CASE_FIELDS)},
+        p.name, p.treatment, o.precedent IS NOT NULL, o.overruled_by, s.number, s.text, s.paragraph, s.page, s.quoted
+    FROM precedents p JOIN judgments j ON j.key = p.judgment LEFT JOIN overruled o ON o.precedent = p.key
+    LEFT JOIN sentences s ON s.judgment = j.key AND s.number = coalesce(o.sentence, json_extract(p.sentences, '$[0]'))
+    WHERE p.key {{}} ORDER BY j.date DESC, j.key"""
 
 
-Found = dict[int, list[Citing]]  # by the judgment's key
+def scope_of(store: Database) -> Scope:
+    return {
+        "judgments": store.value("SELECT count(*) FROM judgments"),
+        "latest": store.value("SELECT max(date) FROM judgments"),
+    }
 
 
-def _parse_provision(text: str) -> tuple[list[str], str]:
-    """The provisions, and what is left to name their statute. "302 IPC" means a section."""
-    text = " ".join(normalise(text).flat.split())
-    if not PROVISION.search(text):
-        unit = "Article" if "constitution" in text.lower() else "Section"
-        text = _BARE_NUMBER.sub(lambda match: f"{unit} {match[0]}", text, count=1)
-    text = re.sub(r"(?<=\d)-?[a-z]{1,2}\b", lambda match: match[0].upper(), text)
-    names = [name for match in PROVISION.finditer(text) for name in provision_names(match)]
-    return names, _FILLER.sub(" ", PROVISION.sub(" ", text)).strip(" ,.")
+def _reference(title: str | None, citation: str | None, date: str | None) -> Reference:
+    return Reference.of(title or "", citation_keys(citation or ""), date)
 
 
-def citing_provision(store: Database, text: str) -> Found:
-    """Those that cite every provision named, or any provision of a statute that is named alone."""
-    names, statute = _parse_provision(text)
-    key, initials, year = statute_keys(statute) if statute else ("", "", None)
-    conditions = ["(:year IS NULL OR year IS NULL OR year = :year)"]
-    if key:
-        conditions.append("(statute_key IN (:key, :initials) OR initials = :key)")
-    if names:  # a section of definitions is stored clause by clause
-        conditions.append("(provision = :name OR (provision > :name || '(' AND provision < :name || ')'))")
-    elif not key:
-        return {}
-    query = f"SELECT judgment, provision, statute, sentences, roles FROM provisions WHERE {' AND '.join(conditions)}"
-    each: list[Found] = []
-    for name in names or [""]:
-        found: Found = defaultdict(list)
-        each.append(found)
-        for judgment, *parts, sentences, roles in store.run(
-            query, {"name": name, "key": key, "initials": initials, "year": year}
-        ):
-            found[judgment].append(Citing(", ".join(filter(None, parts)), json.loads(sentences), json.loads(roles)))
-    common = set(each[0]).intersection(*each[1:])
-    return {judgment: [citing for found in each for citing in found[judgment]] for judgment in common}
+def _may_overrule(forum: str | None, by: str | None, is_supreme: bool) -> bool:
+    """A lower court cannot overrule the Supreme Court, though it can say which case did."""
+    return not is_supreme or forum in (None, SUPREME_COURT) or by not in (None, "this court")
 
 
-def _among(values: Iterable[object]) -> tuple[str]:
-    return (json.dumps(list(values)),)
+class Citator:
+    """It keeps what it has worked out, so make one for each answer."""
 
+    def __init__(self, store: Database) -> None:
+        self.store = store
+        self._overruling: dict[Reference, Treating | None] = {}
 
-_IN = "IN (SELECT value FROM json_each(?))"
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.store)
 
+    def stored(self, case: Case) -> tuple[int, str | None] | None:
+        """Return the key and the forum of the judgment that is this case, if the store has just one."""
+        printed = Counter(
+            word for one in case.references for word in telling_words(one.name) if telling(party_words(word))
+        )
+        words = [word for word, _ in printed.most_common(_TITLE_WORDS)]
+        titled = " OR ".join(["title LIKE '%' || ? || '%'"] * len(words)) or "0"
+        query = f"SELECT min(key), forum, title, citation, date FROM judgments WHERE {titled} GROUP BY title, date"
+        found = [row[:2] for row in self.store.run(query, words) if case.is_same(Case([_reference(*row[2:])]))]
+        return found[0] if len(found) == 1 else None
 
-def _joined(name: str, words: Party) -> str:
-    """With "Uma Devi" as one word, if `words` have it so."""
+    def stored_authority(self, name: str, citations: Iterable[str]) -> int | None:
+        stored = self.stored(Case([Reference.of(name, map(citation_key, citations))]))
+        return stored[0] if stored else None
 
-    def space(pair: re.Match[str]) -> str:
-        whole = party_words(pair[1] + pair[2])
-        return pair[1] if whole and whole <= words else pair[0]
+    def _treating(self, cited: CitedCase, is_supreme: bool) -> list[Treating]:
+        """Return each judgment once, the adverse ones first and then the latest."""
+        found: list[Treating] = []
+        for key, name, *row in self.store.among(_TREATING, cited.precedents):
+            case: Any = dict(zip(_CASE_FIELDS, row, strict=False))
+            case["judges"] = case["judges"].split("; ") if case["judges"] else []
+            _, treatment, is_overruled, by, number, text, paragraph, page, quoted = row[len(_CASE_FIELDS) :]
+            if is_overruled and text:
+                treatment = OVERRULED if _may_overrule(case["forum"], by, is_supreme) else DOUBTED
+            found.append(
+                {
+                    "id": name,
+                    "key": key,
+                    "case": case,
+                    "bench": len(case["judges"]) or None,
+                    "treatment": treatment,
+                    "by": by,
+                    "sentence": number,
+                    "text": text,
+                    "paragraph": paragraph,
+                    "page": page,
+                    "quoted": bool(quoted),
+                }
+            )
+        rank = {treatment: place for place, treatment in enumerate(TREATMENT_ORDER)}
+        found.sort(key=lambda one: rank.get(one["treatment"] or "", len(rank)))
+        first = {one["key"]: one for one in reversed(found)}
+        return [one for one in found if first[one["key"]] is one]
 
-    return _PAIR.sub(space, name)
+    def _commonest(self, query: str, cited: CitedCase) -> list[str]:
+        counts = Counter(value for (value,) in self.store.among(query, cited.precedents) if value)
+        return sorted(counts, key=lambda value: (-counts[value], -len(value), value))
 
+    def history(self, cited: CitedCase) -> History:
+        stored = self.stored(cited.case)
+        is_supreme = any(map(_SUPREME_COURT_REPORT.search, cited.case.keys)) or bool(
+            stored and stored[1] == SUPREME_COURT
+        )
+        treating = self._treating(cited, is_supreme)
+        worst = treating[0]["treatment"] if treating else None
+        names = self._commonest("SELECT name FROM precedents WHERE key {}", cited)
+        printed = self._commonest("SELECT citation FROM citations WHERE precedent {}", cited)
+        citations = {without_year(citation_key(citation)): citation for citation in reversed(printed)}
+        full = {reference.name for reference in cited.case.references if reference.words}
+        return {
+            "name": next((name for name in names if name in full), names[0] if names else ""),
+            "citations": [citation for citation in printed if citation in citations.values()],
+            "status": OVERRULED
+            if worst == OVERRULED
+            else DOUBTED
+            if worst in (DOUBTED, "disapproved")
+            else NO_NEGATIVE_TREATMENT,
+            "cited_by": treating,
+            "key": stored[0] if stored else None,
+            "store": self.scope,
+        }
 
-def _is_named(asked: str, other: str) -> bool:
-    """With a "v.", both sides must agree. Without, every word must be on one side."""
-    asked, other = _joined(asked, party_words(other)), _joined(other, party_words(asked))
-    if (parties := parties_of(asked)) and all(parties):
-        return same_parties(parties, parties_of(other))
-    return any(party_words(asked) <= side for side in parties_of(other) or [party_words(other)])
+    def histories(self, text: str) -> Iterator[History]:
+        """Yield that of each distinct case that matches, the most cited first."""
+        return (self.history(cited) for cited in find_cases(self.store, parse_case(text)))
 
+    @cached_property
+    def _said_overruled(self) -> dict[str, list[Case]]:
+        """Return each reference that is said to be overruled, under its citations' keys and its words' openings."""
+        query = """SELECT DISTINCT name, (SELECT json_group_array(key) FROM citations WHERE precedent = p.key)
+            FROM overruled o CROSS JOIN precedents p ON p.key = o.precedent"""
+        said = defaultdict(list)
+        for name, keys in self.store.run(query):
+            reference = Reference.of(name, json.loads(keys))
+            for clue in (*reference.keys, *reference.openings):
+                said[clue].append(Case([reference]))
+        return said
 
-def _names_like(store: Database, name: str) -> set[str]:
-    words = party_words(name)
-    openings = {word[:size] for word in telling(words) for size in range(3, len(word) - 2)}
-    joins = party_words(" ".join(map("".join, _PAIR.findall(name))))
-    query = f"SELECT DISTINCT name FROM name_words WHERE word {_IN}"
-    candidates = store.run(query, _among((telling(words) or words) | openings | joins))
-    return {other for (other,) in candidates if _is_named(name, other)}
+    def _overruling_of(self, reference: Reference) -> Treating | None:
+        """Few cases are overruled, so most are ruled out without a search."""
+        if reference not in self._overruling:
+            said = self._said_overruled
+            alike = {case for clue in (*reference.keys, *reference.openings) for case in said.get(clue, ())}
+            is_possible = any(map(Case([reference]).is_same, alike)) or bool(
+                said and reference.keys and not reference.words
+            )
+            cases = find_cases(self.store, reference, is_exact=True) if is_possible else []
+            first = (history["cited_by"][0] for history in map(self.history, cases) if history["status"] == OVERRULED)
+            self._overruling[reference] = next(first, None)
+        return self._overruling[reference]
 
+    def overruling(self, name: str, citations: Iterable[str]) -> Treating | None:
+        """Return the judgment that says this authority is overruled, if one does."""
+        return self._overruling_of(Reference.of(name, map(citation_key, citations)))
 
-def _report(key: str) -> str:
-    return "".join(filter(str.isalpha, key))
-
-
-_Row = tuple[int, str, frozenset[str]]  # a precedent's key, its name, and the keys of its citations
-
-
-def _rows(store: Database, names: Iterable[str], citations: Iterable[str]) -> list[_Row]:
-    query = f"""SELECT p.key, p.name, (SELECT json_group_array(key) FROM citations WHERE precedent = p.key)
-        FROM precedents p WHERE p.name {_IN} OR p.key IN (SELECT precedent FROM citations WHERE key {_IN})"""
-    rows = store.run(query, (*_among(names), *_among(citations)))
-    return [(key, name, frozenset(json.loads(keys))) for key, name, keys in rows]
-
-
-def _precedents(store: Database, text: str) -> set[int]:
-    text = normalise(text).flat
-    cited = list(CITATION.finditer(text)) or list(CITATION.finditer(text.upper()))
-    asked = {citation_key(match[0]) for match in cited}
-    for match in reversed(cited):
-        text = f"{text[: match.start()]} {text[match.end() :]}"
-    names = _names_like(store, text)
-    if not asked and not names and re.search(r"\d", text):  # a report that the pattern does not know
-        asked = {citation_key(text)}
-    direct = _rows(store, [] if asked else names, asked)
-    for name in {name for _, name, _ in direct if parties_of(name)} if asked else ():
-        names |= _names_like(store, name)
-    # One step further: the same name with no citation against it, and the citations printed beside those found.
-    parallel = asked.union(*(keys for *_, keys in direct))
-    known = telling(party_words(" ".join(names)))
-    found, reports = {key for key, *_ in direct}, set(map(_report, parallel))
-    for key, name, keys in _rows(store, names, parallel):
-        if keys & parallel:
-            fits = not parties_of(name) or name in names or telling(party_words(name)) & known or not known
-        else:
-            fits = not reports & set(map(_report, keys))
-        if fits:
-            found.add(key)
-    return found
-
-
-def citing_case(store: Database, text: str) -> Found:
-    """`text` is a name, one party's name, a citation, or a name and a citation."""
-    found: Found = defaultdict(list)
-    query = f"SELECT judgment, name, sentences, roles, treatment, confidence FROM precedents WHERE key {_IN}"
-    for judgment, name, sentences, roles, *treated in store.run(query, _among(_precedents(store, text))):
-        found[judgment].append(Citing(name, json.loads(sentences), json.loads(roles), *treated))
-    return found
+    def overruling_judgment(self, case: Any) -> Treating | None:
+        """Return the same for a stored judgment, by its `case`. Only a later judgment can say so."""
+        said = self._overruling_of(_reference(case.get("title"), case.get("citation"), case.get("date")))
+        if not said or (case.get("date") and (said["case"]["date"] or "9999") <= case["date"]):
+            return None
+        return said if _may_overrule(said["case"]["forum"], said["by"], case.get("forum") == SUPREME_COURT) else None

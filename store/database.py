@@ -9,7 +9,7 @@ import logging
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,15 +59,15 @@ def file_uri(path: Path) -> str:
 class Database:
     """A connection whose errors are one line that names the file."""
 
-    def __init__(self, path: Path, create: bool = False) -> None:
-        """It is opened for writing where it can be, so that a transaction which a kill cut short is rolled back."""
+    def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
+        """Unless `read_only`, it is opened for writing where it can be, to roll back a transaction that a kill cut."""
         self.path = path
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             raise UserError(f"a store needs SQLite 3.27 or later, and this Python has {sqlite3.sqlite_version}")
         if not create and not path.is_file():
             raise UserError(f"{path}: no such store; make one with `gnnrr label FILES -o {path.stem}.db`")
         with self._explained():
-            uri = f"{file_uri(path)}?mode={'rwc' if create else 'rw'}"
+            uri = f"{file_uri(path)}?mode={'rwc' if create else 'ro' if read_only else 'rw'}"
             self._connection = sqlite3.connect(uri, _ATTEMPT_SECONDS, isolation_level=None, uri=True)
         try:
             self.version = self._prepare(create)
@@ -100,6 +100,10 @@ class Database:
             name = getattr(error, "sqlite_errorname", "")
             if name == "SQLITE_NOTADB":
                 raise NotAStore(f"{self.path}: it is not a store that gnnrr wrote; name another file") from None
+            if name == "SQLITE_READONLY_ROLLBACK":
+                raise UserError(
+                    f"{self.path}: a run was killed while it wrote; `gnnrr search` on it mends it"
+                ) from None
             if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 raise UserError(f"{self.path}: {error}; make room, and run again with --resume") from None
             raise UserError(f"{self.path}: {error}; give a store that `gnnrr label -o cases.db` wrote") from None
@@ -123,6 +127,11 @@ class Database:
         """Return the first value of the first row, or None."""
         rows = self.run(statement, values)
         return rows[0][0] if rows else None
+
+    def among(self, statement: str, *lists: Iterable[object]) -> list[Row]:
+        """Run a statement in which each `{}` tests for being in one of the lists, however long it is."""
+        tests = ["IN (SELECT value FROM json_each(?))"] * len(lists)
+        return self.run(statement.format(*tests), [json.dumps(list(values)) for values in lists])
 
     def insert(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
         """Add rows that have the same columns, inside a transaction. One that is there already is passed over."""
@@ -148,5 +157,19 @@ class Database:
         finally:
             self._connection.rollback()
 
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """Let statements call a function of Python's."""
+        self._connection.create_function(name, -1, function)
+
     def close(self) -> None:
         self._connection.close()
+
+
+def open_to_read(path: Path, read_only: bool = False) -> Database:
+    """Open a store of any version with today's tables, and leave its file as it is."""
+    store = Database(path, read_only=read_only)
+    if store.version < STORE_VERSION:
+        from gnnrr.migrations.store import view_as_today
+
+        view_as_today(store)
+    return store

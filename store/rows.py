@@ -7,9 +7,10 @@ from gnnrr.law.authorities.case_names import party_words
 from gnnrr.law.authorities.citations import citation_key
 from gnnrr.results.types import Result
 from gnnrr.store.database import Database, storable
-from gnnrr.store.keys import statute_keys
+from gnnrr.store.provisions import statute_keys
 from gnnrr.store.schema import WORD_COLUMNS
-from gnnrr.writers.authorities import PROVISION_KEY, Authority, find_precedents, find_provisions
+from gnnrr.store.words import forms_of
+from gnnrr.writers.authorities import PROVISION_KEY, Authority, find_precedents, find_provisions, sentence_at
 from gnnrr.writers.base import name_of, numbered, outcome_of
 
 
@@ -28,6 +29,12 @@ def words_of(result: Result) -> list[str]:
 def index_words(database: Database, key: int, result: Result, delete: bool = False) -> None:
     statement = f"INSERT INTO words (words, rowid, {', '.join(WORD_COLUMNS)}) VALUES (?, ?{', ?' * len(WORD_COLUMNS)})"
     database.run(statement, ("delete" if delete else None, key, *words_of(result)))
+    index_forms(database, key, result, delete)
+
+
+def index_forms(database: Database, key: int, result: Result, delete: bool = False) -> None:
+    forms = " ".join(sorted(set(forms_of("\n".join(words_of(result))))))
+    database.run("INSERT INTO forms (forms, rowid, text) VALUES (?, ?, ?)", ("delete" if delete else None, key, forms))
 
 
 def judgment_row(key: int, result: Result) -> dict[str, object]:
@@ -81,8 +88,17 @@ def _add_precedent(database: Database, key: int, authority: Authority, places: M
         database.insert("name_words", ({"word": word, "name": name} for word in party_words(name)))
 
 
+def add_overruled(database: Database, key: int, result: Result) -> None:
+    """Mark each precedent that a sentence of the result says is overruled."""
+    statement = """INSERT OR IGNORE INTO overruled
+        SELECT min(key), ?, ?, ? FROM precedents WHERE judgment = ? AND name = ? GROUP BY name"""
+    for case in result.get("overruled", ()):
+        if said := sentence_at(result, case["start"]):
+            database.run(statement, (storable(case["by"]), case["confidence"], said[0], key, storable(case["name"])))
+
+
 def add_rows(database: Database, key: int, result: Result) -> None:
-    database.insert("judgments", [judgment_row(key, result)])
+    database.insert("judgments", [judgment_row(key, result) | {"forum": result["case"].get("forum")}])
     database.insert("sentences", sentence_rows(key, result))
     database.insert("roles", ({"role": role} for role in {row["role"] for row in result["sentences"]}))
     index_words(database, key, result)
@@ -91,3 +107,4 @@ def add_rows(database: Database, key: int, result: Result) -> None:
         _add_provision(database, key, authority, _places(authority, role_of))
     for authority in find_precedents(result):
         _add_precedent(database, key, authority, _places(authority, role_of))
+    add_overruled(database, key, result)

@@ -2,7 +2,7 @@
 
 from gnnrr.law.roles import ROLES
 
-STORE_VERSION = 2
+STORE_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"GNNR")
 MAGIC = b"SQLite format 3\0"
 TOKENIZER = "porter unicode61 remove_diacritics 2"
@@ -10,30 +10,47 @@ TOKENIZER = "porter unicode61 remove_diacritics 2"
 WORD_COLUMNS = (*ROLES, "OTHER", "NOTES")
 REPAIR = "repair"  # the chore that a user's own DELETE leaves for the next writer
 
-# table: the judgment that a row of it belongs to
-_EDITABLE = {
-    "judgments": "old.key",
-    "sentences": "old.judgment",
-    "provisions": "old.judgment",
-    "precedents": "old.judgment",
-    "citations": "(SELECT judgment FROM precedents WHERE key = old.precedent)",
-}
-# gnnrr updates no row of these tables, and deletes a judgment's `record` first. So only a user sets these triggers off.
+_OF_PRECEDENT = "(SELECT judgment FROM precedents WHERE key = old.precedent)"
+
+
+def _noting_edits(table: str, judgment: str) -> list[str]:
+    """gnnrr updates no row, and deletes a judgment's `record` first. So only a user sets these triggers off."""
+    return [
+        f"""CREATE TRIGGER {table}_{change.lower()}d AFTER {change} ON {table}
+        BEGIN UPDATE record SET edited = 1 WHERE key = {judgment}; END"""
+        for change in ("UPDATE", "DELETE")
+    ]
+
+
 RECORD_TABLES = [
     "CREATE TABLE record (key INTEGER PRIMARY KEY, entry TEXT NOT NULL, edited INTEGER NOT NULL DEFAULT 0)",
     "CREATE TABLE chores (name TEXT PRIMARY KEY) WITHOUT ROWID",
-    *(
-        f"""CREATE TRIGGER {table}_{change.lower()}d AFTER {change} ON {table}
-        BEGIN UPDATE record SET edited = 1 WHERE key = {judgment}; END"""
-        for table, judgment in _EDITABLE.items()
-        for change in ("UPDATE", "DELETE")
-    ),
+    *_noting_edits("judgments", "old.key"),
+    *_noting_edits("sentences", "old.judgment"),
+    *_noting_edits("provisions", "old.judgment"),
+    *_noting_edits("precedents", "old.judgment"),
+    *_noting_edits("citations", _OF_PRECEDENT),
     *(
         f"""CREATE TRIGGER {table}_removed AFTER DELETE ON {table} WHEN old.key IN (SELECT key FROM record)
         BEGIN INSERT OR IGNORE INTO chores VALUES ('{REPAIR}'); END"""
         for table in ("results", "judgments")
     ),
-    f"PRAGMA user_version = {STORE_VERSION}",
+    "PRAGMA user_version = 2",
+]
+RESEARCH_TABLES = [
+    "ALTER TABLE judgments ADD COLUMN forum TEXT",
+    """CREATE TABLE overruled (
+        precedent INTEGER PRIMARY KEY REFERENCES precedents ON DELETE CASCADE,
+        overruled_by TEXT, confidence REAL, sentence INTEGER
+    )""",
+    *_noting_edits("overruled", _OF_PRECEDENT),
+    # A user's own DELETE follows no foreign key, and the next precedent may take this one's.
+    """CREATE TRIGGER precedent_gone AFTER DELETE ON precedents
+    BEGIN DELETE FROM overruled WHERE precedent = old.key; END""",
+    "CREATE TABLE vectors (judgment INTEGER PRIMARY KEY REFERENCES judgments ON DELETE CASCADE, vector BLOB)",
+    "CREATE TABLE sentence_vectors (judgment INTEGER PRIMARY KEY REFERENCES judgments ON DELETE CASCADE, vectors BLOB)",
+    "CREATE VIRTUAL TABLE forms USING fts5(text, content='', detail=none, columnsize=0, tokenize='ascii')",
+    "PRAGMA user_version = 3",
 ]
 
 _JUDGMENT_TABLES = f"""
@@ -72,4 +89,4 @@ CREATE TABLE roles (role TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5({", ".join(WORD_COLUMNS)}, content='', tokenize='{TOKENIZER}');
 PRAGMA application_id = {APPLICATION_ID}
 """
-TABLES = [*_JUDGMENT_TABLES.split(";"), *RECORD_TABLES]
+TABLES = [*_JUDGMENT_TABLES.split(";"), *RECORD_TABLES, *RESEARCH_TABLES]

@@ -1,15 +1,19 @@
 """Change a store, a judgment to a transaction, and leave no trace of the words that went."""
 
+import logging
 import zlib
 from pathlib import Path
 
 from gnnrr.readers.errors import InputError
 from gnnrr.results.types import Result
 from gnnrr.store.database import Database, unpack
+from gnnrr.store.meaning import load_encoder, vector_rows
 from gnnrr.store.rows import add_rows, index_words
 from gnnrr.store.schema import REPAIR, STORE_VERSION
 from gnnrr.writers.base import name_of
 from gnnrr.writers.data import to_json
+
+logger = logging.getLogger(__name__)
 
 # The chores. They are kept in the store, so that the next run finishes those of one that was killed.
 _REINDEX = "reindex"  # the word index has a judgment whose result is gone, so it must be made anew
@@ -23,6 +27,9 @@ _ORPHANS = (
     ("provisions", "judgment", "judgments"),
     ("precedents", "judgment", "judgments"),
     ("citations", "precedent", "precedents"),
+    ("overruled", "precedent", "precedents"),
+    ("vectors", "judgment", "judgments"),
+    ("sentence_vectors", "judgment", "judgments"),
 )
 
 
@@ -93,6 +100,7 @@ class StoreWriter:
             "error": result["error"]["message"] if "error" in result else None,
             "json": zlib.compress(to_json(result).encode()),
         }
+        vectors = self._vector_rows(key, view)
         with self.database.transaction():
             if self.database.run("SELECT 1 FROM results WHERE key = ?", (key,)):
                 self._delete(key, result)
@@ -100,9 +108,33 @@ class StoreWriter:
             self.database.insert("record", [{"key": key, "entry": entry}])
             if "error" not in result:
                 add_rows(self.database, key, view)
+            for table, own in vectors.items():
+                self.database.insert(table, [own])
+
+    def _vector_rows(self, key: int, view: Result) -> dict[str, dict[str, object]]:
+        encoder = None if "error" in view else load_encoder()
+        return vector_rows(key, view, encoder) if encoder else {}
+
+    def add_vectors(self) -> None:
+        """Give them to the judgments that were stored without, each in a transaction of its own."""
+        keys = self.database.run("SELECT key FROM judgments WHERE key NOT IN (SELECT judgment FROM vectors)")
+        if not (keys and load_encoder()):
+            return
+        from gnnrr.migrations.results import upgraded
+
+        logger.info("%s: adding vectors to %d judgments, for search by meaning", self.database.path, len(keys))
+        for (key,) in keys:
+            vectors = self._vector_rows(key, upgraded(result)) if (result := self.result(key)) else {}
+            with self.database.transaction():
+                for table, own in vectors.items():
+                    self.database.insert(table, [own])
+
+    def _tell_indexes(self, command: str) -> None:
+        for index in ("words", "forms"):
+            self.database.run(f"INSERT INTO {index} ({index}) VALUES (?)", (command,))
 
     def _reindex(self) -> None:
-        self.database.run("INSERT INTO words (words) VALUES ('delete-all')")
+        self._tell_indexes("delete-all")
         for (key,) in self.database.run("SELECT key FROM judgments"):
             if result := self.result(key):
                 index_words(self.database, key, result)
@@ -118,7 +150,7 @@ class StoreWriter:
             if self._has_chore(_SCRUB):
                 with database.transaction():
                     database.run("DELETE FROM name_words WHERE name NOT IN (SELECT name FROM precedents)")
-                    database.run("INSERT INTO words (words) VALUES ('optimize')")
+                    self._tell_indexes("optimize")
                 database.run("VACUUM")
                 self._drop_chore(_SCRUB)
         finally:

@@ -12,6 +12,7 @@ from gnnrr import train_accelerate
 from gnnrr.cli.main import main
 from gnnrr.runtime.checkpoints import Checkpoint, save_checkpoint
 from support import ROOT, Outcome
+from support.library import write_store
 from support.mock_hub import MockHub
 from support.tiny import role_output, tiny_encoder, tiny_model, tiny_tokenizer
 
@@ -67,6 +68,11 @@ def label(model_dir):
 @pytest.fixture(scope="session")
 def bundled():
     return gnnrr.load()
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    return write_store(tmp_path_factory.mktemp("library") / "cases.db")
 
 
 @pytest.fixture

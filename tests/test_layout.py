@@ -9,7 +9,7 @@ import pytest
 
 from support import ROOT
 
-FOLDERS = "text law network results readers writers store runtime batch training hub cli".split()
+FOLDERS = "text law network results readers writers store runtime batch training web hub cli".split()
 HUB_FILES = "configuration_gnnrr modeling_gnnrr processing_gnnrr pipeline_gnnrr data_collator".split()
 
 
@@ -38,8 +38,9 @@ def test_the_root_holds_only_the_fixed_files_and_every_folder_is_packaged():
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_imports_only_from_those_before_it(folder):
+    script = ["train_accelerate"] if folder == "cli" else []
     for file in (ROOT / folder).rglob("*.py"):
-        assert imported(file) <= {*HUB_FILES, "migrations", *FOLDERS[: FOLDERS.index(folder) + 1]}, file
+        assert imported(file) <= {*HUB_FILES, "migrations", *FOLDERS[: FOLDERS.index(folder) + 1], *script}, file
 
 
 @pytest.mark.parametrize("name", HUB_FILES)
@@ -47,9 +48,11 @@ def test_the_hubs_files_import_only_from_the_first_four_folders(name):
     assert imported(ROOT / f"{name}.py") <= {*HUB_FILES, *FOLDERS[:4]}
 
 
-def test_text_law_readers_writers_and_the_store_need_no_torch():
+def test_text_law_readers_writers_the_store_and_the_web_need_no_torch():
     files = [
-        file for name in ("text", "law", "readers", "writers", "store") for file in (ROOT / name).rglob("[!_]*.py")
+        file
+        for name in ("text", "law", "readers", "writers", "store", "web")
+        for file in (ROOT / name).rglob("[!_]*.py")
     ]
     modules = ", ".join(".".join(["gnnrr", *file.relative_to(ROOT).with_suffix("").parts]) for file in files)
     subprocess.run([sys.executable, "-c", f"import sys; sys.modules['torch'] = None; import {modules}"], check=True)

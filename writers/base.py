@@ -2,7 +2,7 @@
 
 import io
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, ClassVar
@@ -10,7 +10,7 @@ from typing import BinaryIO, ClassVar
 from gnnrr.law.roles import ROLE_GUIDE, ROLES
 from gnnrr.readers.errors import UsageError
 from gnnrr.results.filtering import kept_roles, sentence_numbers
-from gnnrr.results.types import Result, ResultSentence
+from gnnrr.results.types import Precedent, Result, ResultSentence
 
 # Below this the model thinks a role more likely wrong than right.
 DOUBTFUL = 0.5
@@ -38,6 +38,19 @@ def chosen_roles(wanted: Sequence[str] | None, known: Sequence[str]) -> list[str
 
 
 @dataclass(frozen=True)
+class Standing:
+    """What a store knows of an authority."""
+
+    flag: str = ""  # that it is overruled, with the sentence that says so
+    history: str | None = None  # the URL of its history
+    page: str | None = None  # and of its own judgment
+
+
+def no_standing(precedent: Precedent) -> Standing:
+    return Standing()
+
+
+@dataclass(frozen=True)
 class View:
     """How to show each result."""
 
@@ -46,6 +59,8 @@ class View:
     terminal_width: int | None = None  # None for a file or a pipe
     colour: bool = False
     index: str | None = None  # the file name of the index of the folder that it is in
+    standing: Callable[[Precedent], Standing] = no_standing
+    served_as: int | None = None  # its key in the store that `gnnrr serve` shows
 
     def of(self, result: Result) -> "View":
         """Return the view for a stored result, which may have roles of its own."""

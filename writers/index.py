@@ -86,7 +86,9 @@ class HtmlIndex(CsvIndex):
     def write(self, rows: Rows) -> Iterator[str]:
         from gnnrr.writers.pages import head, template
 
-        yield template("head.html").render(head("index"), title="Judgments", filters=0, skip="Skip to the list")
+        yield template("head.html").render(
+            head(["index.css"], ["index.js"]), title="Judgments", filters=0, skip="Skip to the list"
+        )
         yield from template("index.html").generate(
             read=(row | {"link": quote(row["file"])} for row in rows() if row["file"]),
             unread=(row for row in rows() if not row["file"]),

@@ -1,16 +1,20 @@
 """A judgment's page: the answer, the authorities, a map, a legend that filters, and the text."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from urllib.parse import quote
 
 from gnnrr.law.roles import ROLE_GUIDE
+from gnnrr.results.filtering import sentence_numbers
 from gnnrr.results.types import Result
 from gnnrr.writers.authorities import by_treatment, find_overruled, find_precedents, find_provisions
 from gnnrr.writers.base import View, Writer, filter_note, messages_of, place_of, title_of
 from gnnrr.writers.brief.choosing import sentences_at
 from gnnrr.writers.brief.outline import answer_sections, case_facts
+from gnnrr.writers.history import full_citation
 from gnnrr.writers.pages import head, template
 from gnnrr.writers.passages import Kind, Passages
 
@@ -75,13 +79,23 @@ def _holds(result: Result, view: View) -> dict[str, object]:
     return {"total": total, "holds": filter_note(result, view) or f"{count} sentence{'' if count == 1 else 's'}."}
 
 
+def _copied(result: Result, numbers: Sequence[int]) -> str:
+    """Return those sentences with their citation, for the clipboard."""
+    own = sentence_numbers(result)
+    rows = [result["sentences"][bisect_left(own, number)] for number in numbers]
+    words = " ".join(word for row in rows for word in row["text"].split())
+    place = place_of(rows[0] | {"end": rows[-1]["end"]}, result) or f"sentence {numbers[0]}"
+    return f"“{words}” {full_citation(result['case'], result['id'])}, {place}{' (quoted there)' * rows[0]['quoted']}"
+
+
 class HtmlWriter(Writer):
     extension = "html"
     is_titled = True
 
     def opening(self, title: str | None = None) -> str:
         filters, title = len(self.view.roles) + _SPARE_FILTERS, title or "Judgments by rhetorical role"
-        return template("head.html").render(head("page"), title=title, filters=filters, skip="Skip to the text")
+        around = head(["page.css"], ["page.js", *([] if self.view.served_as is None else ["copy.js"])])
+        return template("head.html").render(around, title=title, filters=filters, skip="Skip to the text")
 
     def closing(self) -> str:
         return "</main>\n</body>\n</html>\n"
@@ -92,6 +106,7 @@ class HtmlWriter(Writer):
             "facts": case_facts(result),
             "messages": messages_of(result),
             "index": self.view.index and quote(self.view.index),
+            "served_as": self.view.served_as,
         }
         if "error" not in result:
             view = self.view.of(result)
@@ -101,6 +116,8 @@ class HtmlWriter(Writer):
                 "held": len(result["holding"]) if view.is_ours else 0,
                 "provisions": find_provisions(result),
                 "precedents": by_treatment(find_precedents(result)),
+                "standing": view.standing,
+                "copied": partial(_copied, result),
                 "overruled": find_overruled(result),
                 "legend": list(_legend(result, view)),
                 "passages": list(_passages(result, view)),

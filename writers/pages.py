@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,9 +20,9 @@ def _shown(value: object) -> object:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(folder: Path) -> jinja2.Environment:
     return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+        loader=jinja2.FileSystemLoader([folder, _FOLDER]),
         autoescape=True,
         finalize=_shown,
         undefined=jinja2.StrictUndefined,
@@ -31,18 +32,19 @@ def _environment() -> jinja2.Environment:
     )
 
 
-def template(name: str) -> jinja2.Template:
-    return _environment().get_template(name)
+def template(name: str, folder: Path = _FOLDER) -> jinja2.Template:
+    """One of another `folder` may use ours."""
+    return _environment(folder).get_template(name)
 
 
 @cache
-def _asset(name: str) -> Markup:
+def _asset(name: str | Path) -> Markup:
     return Markup((_FOLDER / name).read_text(encoding="utf-8"))
 
 
-def head(kind: str) -> dict[str, Markup]:
-    """What `head.html` needs for a `page` or an `index`."""
-    script = _asset(f"{kind}.js")
+def head(styles: Sequence[str | Path], scripts: Sequence[str], has_forms: bool = False) -> dict[str, Markup]:
+    """Return what `head.html` needs."""
+    script = Markup().join(map(_asset, scripts))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = Markup(f"{POLICY}; script-src 'sha256-{digest}'; form-action 'none'")
-    return {"policy": policy, "script": script, "style": _asset("common.css") + _asset(f"{kind}.css")}
+    policy = Markup(f"{POLICY}; script-src 'sha256-{digest}'; form-action '{'self' if has_forms else 'none'}'")
+    return {"policy": policy, "script": script, "style": Markup().join(map(_asset, ["common.css", *styles]))}

@@ -80,6 +80,10 @@ class StoreOutput(Collection):
         self.store.delete(entry.key)
         super().delete(entry)
 
+    def finish(self, is_complete: bool) -> None:
+        if is_complete:
+            self.store.add_vectors()
+
     def close(self) -> None:
         super().close()
         if self._store:

@@ -1,7 +1,7 @@
 """A brief's sections and lines, for any format to lay out. Every line is in the judgment's own words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gnnrr.results.filtering import kept_roles
 from gnnrr.results.types import Held, Opinion, Result, ResultSpan
@@ -59,6 +59,8 @@ class Section:
     verdict: str = ""  # in bold, before the lines
     remark: str = ""  # after them
     level: int = 2
+    facts: Sequence[tuple[str, str]] = ()  # labels and values, before all else
+    table: Sequence[Sequence[str]] = ()  # its first row is the headings
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,13 @@ def _answer(result: Result, holding_lines: int | None) -> Iterator[Section]:
             yield Section(heading, lines, remark="" if lines else f"No {name} was found.")
 
 
+def holding_section(result: Result, level: int) -> Section:
+    """Return the whole holding in the text's order, or the order where there is none."""
+    answer = _answer(result | {"holding": sorted(result["holding"], key=lambda held: held["start"])}, None)
+    found = next((section for section in answer if section.lines), Section("Holding", remark="No holding was found."))
+    return replace(found, level=level)
+
+
 def answer_sections(result: Result, view: View) -> list[Section]:
     """Return the outcome, the whole holding and the order."""
     return [*_outcome(result), *_answer(result, None)] if view.is_ours else []
@@ -147,16 +156,21 @@ def _by_own_labels(result: Result, view: View) -> Iterator[Section]:
             yield Section(role, _lines(result, shown), remark=f"{more} more of this kind left out." if more else "")
 
 
-def _cited(authority: Authority) -> Line:
+def _cited(authority: Authority, flag: str = "") -> Line:
     """The place that shows a precedent's treatment comes first."""
     citing = sorted(authority.citing, key=lambda one: one.number != authority.treated)
     places = list(dict.fromkeys(f"{one.place} quoted" if one.is_quoted else one.place for one in citing))
     notes = places[:_PLACES] + (["and more"] if len(places) > _PLACES else [])
-    return Line(authority.name, "; ".join([*notes, *(["doubtful"] if authority.is_doubtful else [])]))
+    return Line(
+        authority.name, "; ".join([*notes, *(["doubtful"] if authority.is_doubtful else []), *filter(None, [flag])])
+    )
 
 
-def _authority_sections(result: Result) -> Iterator[Section]:
-    groups = {title: list(map(_cited, own)) for title, own in by_treatment(find_precedents(result)).items()}
+def _authority_sections(result: Result, view: View) -> Iterator[Section]:
+    groups = {
+        title: [_cited(one, view.standing(one.precedent).flag) for one in own if one.precedent]
+        for title, own in by_treatment(find_precedents(result)).items()
+    }
     if groups:
         yield Section("Precedents cited", groups.pop("", []))
         yield from (Section(title, lines, level=3) for title, lines in groups.items())
@@ -204,7 +218,7 @@ def outline(result: Result, view: View) -> Outline:
     if "error" in result:
         return Outline(title_of(result), [], problems)
     view = view.of(result)
-    sections = [*sentence_sections(result, view), *_authority_sections(result)]
+    sections = [*sentence_sections(result, view), *_authority_sections(result, view)]
     shown = len({line.number for section in sections for line in section.lines} - {None})
     count = f"This brief gives {shown} of the judgment's sentences; others are left out."
     if "kept" in result or kept_roles(result) is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from gnnrr.results.types import Result
-from gnnrr.writers.base import BinaryWriter
+from gnnrr.writers.base import BinaryWriter, View
 from gnnrr.writers.brief.outline import Outline, outline
 from gnnrr.writers.escaping import for_terminal
 
@@ -19,36 +19,39 @@ if TYPE_CHECKING:
 
 # A zip can hold no earlier time. A fixed one gives the same results the same bytes.
 _NO_TIME = datetime(1980, 1, 1)
-_COLUMN_WIDTHS = (30, 130)  # mm
+_COLUMN_WIDTHS = {2: (30, 130), 3: (65, 50, 45)}  # mm, by the number of columns
 
 
 def _plain(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", for_terminal(text))  # XML has no place for those two
 
 
-def _add_table(document: "Document", rows: Sequence[tuple[str, str]]) -> None:
+def _add_table(document: "Document", rows: Sequence[Sequence[str]], has_headings: bool = False) -> None:
+    """The first row is in bold if it `has_headings`, and otherwise the first column."""
     from docx.shared import Mm
 
-    table = document.add_table(0, len(_COLUMN_WIDTHS), "Table Grid")
+    if not rows:
+        return
+    table = document.add_table(0, len(rows[0]), "Table Grid")
     table.autofit = False
-    for column, width in zip(table.columns, _COLUMN_WIDTHS, strict=True):
+    for column, width in zip(table.columns, _COLUMN_WIDTHS[len(rows[0])], strict=True):
         column.width = Mm(width)
-    for label, value in rows:
-        left, right = table.add_row().cells
-        left.paragraphs[0].add_run(label, "Strong")
-        right.text = _plain(value)
+    for down, row in enumerate(rows):
+        for across, (cell, text) in enumerate(zip(table.add_row().cells, row, strict=True)):
+            cell.paragraphs[0].add_run(_plain(text), None if (down if has_headings else across) else "Strong")
 
 
 def _add(document: "Document", brief: Outline) -> None:
     document.add_heading(_plain(brief.title), 1)
-    if brief.facts:
-        _add_table(document, brief.facts)
+    _add_table(document, brief.facts)
     for label, value in brief.problems:
         paragraph = document.add_paragraph()
         paragraph.add_run(f"{label}: ", "Strong")
         paragraph.add_run(_plain(value))
     for section in brief.sections:
         document.add_heading(_plain(section.heading), section.level)
+        _add_table(document, section.facts)
+        _add_table(document, section.table, has_headings=True)
         if section.verdict:
             document.add_paragraph().add_run(section.verdict, "Strong")
         for line in section.lines:
@@ -85,7 +88,10 @@ class WordWriter(BinaryWriter):
         return docx.Document()
 
     def document(self, result: Result, number: int) -> str:
-        _add(self._scratch, outline(result, self.view))
+        return self.laid_out(outline(result, self.view))
+
+    def laid_out(self, brief: Outline) -> str:
+        _add(self._scratch, brief)
         return next(_take_briefs(self._scratch))
 
     def unpack(self, path: Path) -> Iterator[str]:
@@ -117,3 +123,9 @@ class WordWriter(BinaryWriter):
             for name in source.namelist():
                 target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
         stream.write(timeless.getvalue())
+
+
+def as_word(note: Outline) -> bytes:
+    writer = WordWriter(View())
+    writer.write(stream := io.BytesIO(), [writer.laid_out(note)], note.title)
+    return stream.getvalue()

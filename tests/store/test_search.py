@@ -51,7 +51,8 @@ def found(cli, store):
 def test_words_are_ranked_within_roles(found):
     assert found("limitation") == ["often", "once"]
     assert found("limitation", "--roles", "ratio") == found("limitation", "--limit", "1") == ["often"]
-    assert found("limitation", "house") == found('"limitation was pleaded"') == ["once"]
+    assert found("limitation", "house") == ["once", "often"]
+    assert found('"limitation" "house"') == found('"limitation was pleaded"') == ["once"]
     assert found('"pleaded limitation"') == found("???") == []
 
 
@@ -99,7 +100,15 @@ def test_filters(cli, store, found):
         assert found(*arguments.split()) == ["answered"]
     for arguments in ["--outcome dismissed", "--court delhi", "--since 2024-03-13", "--court uttara limitation"]:
         assert found(*arguments.split()) == []
-    for arguments in ["--since yesterday", "--until 2024-13", "--roles VERDICT", "--limit 0", "--outcome won", "--jsn"]:
+    for arguments in [
+        "--since yesterday",
+        "--until 2024-13",
+        "--roles VERDICT",
+        "--limit 0",
+        "--outcome won",
+        "--jsn",
+        "--court=--",
+    ]:
         assert cli("search", store, *arguments.split()).status == 2
     assert "no such store" in cli("search", store.with_name("b.db")).refusal()
     assert not store.with_name("b.db").exists()
@@ -111,7 +120,7 @@ SYNTAX = st.lists(
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
-@given(SYNTAX.map("".join))
+@given(SYNTAX.map("".join).filter(lambda typed: typed != "--"))
 def test_what_is_typed_is_never_syntax(found, typed):
     assert len(found(f"--cites={typed}", f"--provision={typed}", f"--court={typed}")) <= 9
-    assert set(found("--", f"limitation {typed}")) <= {"once", "often"}
+    assert set(found("--", f'"limitation" "bars" x {typed}')) <= {"often"}
