@@ -2,7 +2,7 @@
 function give(files) {
   if (!files.length) return;
   const [file] = files;
-  const about = { name: file.name, size: file.size, count: files.length, content: null };
+  const about = { request: gnnrr.ask(), name: file.name, size: file.size, count: files.length, content: null };
   if (files.length > 1 || file.size > props.most_bytes) return trigger("upload", about);
   const reader = new FileReader();
   reader.onload = () => trigger("upload", { ...about, content: reader.result.split(";base64,").pop() });

@@ -109,7 +109,8 @@ CASE = "case.pdf", judgment_pdf()
 
 
 def test_upload_filter_and_download(visit, address, model_dir):
-    rows, page = gnnrr.load(model_dir)(CASE[1])["sentences"], visit(address)
+    result, page = gnnrr.load(model_dir)(CASE[1]), visit(address)
+    rows, title = result["sentences"], result["case"]["title"]
     role = Counter(row["role"] for row in rows).most_common(1)[0][0]
     kept = [row["text"] for row in rows if row["role"] == role]
     assert len(kept) < len(rows)
@@ -121,7 +122,7 @@ def test_upload_filter_and_download(visit, address, model_dir):
     page.locator("#roles").get_by_label(ROLE_GUIDE[role][0], exact=True).check()
     expect(sentences(page)).to_have_text(kept)
     sheet = download(page, "CSV for Excel")
-    assert sheet.suggested_filename == "case.pdf.csv"
+    assert sheet.suggested_filename == f"{title or 'case'}.csv"
     with sheet.path().open(encoding="utf-8-sig", newline="") as file:
         assert [row["text"] for row in csv.DictReader(file)] == kept
     word = "\n".join(p.text for p in docx.Document(str(download(page, "Word brief").path())).paragraphs)
@@ -139,6 +140,56 @@ def test_an_empty_box_leaves_the_result_and_the_example_leaves_the_box(visit, ad
     page.get_by_role("button", name="Try a fictional example").click()
     expect(page.locator("#whose")).to_have_text("Result for the fictional example")
     expect(page.get_by_label("Or paste the judgment")).to_have_value("My own words.")
+    page.get_by_role("button", name="Clear the box").click()
+    expect(page.get_by_label("Or paste the judgment")).to_have_value("")
+
+
+SLOW = """
+import sys, time
+from gnnrr.hub import demo
+
+def slowly(method, seconds):
+    return lambda *arguments: (answer := method(*arguments), time.sleep(seconds))[0]
+
+demo.RESULT_SECONDS = 8
+demo.keep_roles = slowly(demo.keep_roles, 2)
+demo.Demo.label_text = slowly(demo.Demo.label_text, 1)
+demo.serve(sys.argv[1])
+"""
+
+
+@pytest.fixture(scope="module")
+def slow_address(model_dir, tmp_path_factory):
+    """Its filter and its text box answer late, and its results soon expire."""
+    with served(["-c", SLOW, model_dir], tmp_path_factory.mktemp("slow")) as url:
+        yield url
+
+
+@pytest.mark.parametrize("content", [b"The Zorvale mill was shut.", b""])
+def test_a_late_filter_does_not_show_under_the_next_files_name_or_wipe_its_refusal(visit, slow_address, content):
+    page = visit(slow_address)
+    give(page, CASE)
+    page.locator("#roles input").first.check()
+    give(page, ("next.txt", content))
+    expect(page.locator("#whose" if content else "#problem")).to_contain_text("next.txt")
+    page.wait_for_timeout(3000)
+    if content:
+        expect(sentences(page)).to_have_text([content.decode()])
+        assert download(page, "Word brief").suggested_filename == "next.docx"
+    else:
+        expect(page.get_by_role("alert")).to_contain_text("it is empty")
+        expect(page.locator("#whose")).to_be_hidden()
+
+
+def test_a_second_text_takes_the_place_of_one_that_is_still_running(visit, slow_address):
+    page = visit(slow_address)
+    box = page.get_by_label("Or paste the judgment")
+    page.get_by_role("button", name="Try a fictional example").click()
+    for text in ("The first suit fails.", "The second suit succeeds."):
+        box.fill(text)
+        page.get_by_role("button", name="Label the text").click()
+    expect(page.locator("#whose")).to_be_visible()
+    assert sentences(page).first.inner_text() == box.input_value() == "The second suit succeeds."
 
 
 def test_two_visitors_give_the_same_file(visit, address):
@@ -192,8 +243,12 @@ def test_on_a_phone_the_result_comes_into_view_and_the_brief_is_clean_text(visit
     expect(page.locator("#whose")).to_be_in_viewport()
     expect(sentences(page).first).to_contain_text("<script>")
     page.wait_for_function("scrollY > 0")
+    assert page.locator("#roles").bounding_box()["y"] < page.locator("#judgment").bounding_box()["y"]
     for box in page.locator("#roles input").all():
         box.check()
+    page.wait_for_function(
+        "getComputedStyle(document.querySelector('#roles input')).backgroundColor == 'rgb(29, 78, 216)'"
+    )
     page.get_by_role("tab", name="Brief").click()
     expect(page.locator("#brief")).to_contain_text("[click](https://example.com)")
     assert not re.search(r"\\[.\[*]", page.locator("#brief").inner_text())
@@ -201,16 +256,14 @@ def test_on_a_phone_the_result_comes_into_view_and_the_brief_is_clean_text(visit
     assert serious_faults(page, "#upload, #problem, #whose, #brief, #roles, #downloads, button.primary") == []
 
 
-def test_after_a_result_has_expired_it_says_so_and_the_downloads_still_work(visit, model_dir, tmp_path):
-    start = "import sys; from gnnrr.hub import demo; demo.RESULT_SECONDS = 1; demo.serve(sys.argv[1])"
-    with served(["-c", start, model_dir], tmp_path) as url:
-        page = visit(url)
-        give(page, CASE)
-        expect(page.locator("#whose")).to_be_visible()
-        page.wait_for_timeout(4000)
-        page.locator("#roles input").first.click()
-        expect(page.get_by_role("alert")).to_contain_text("has expired")
-        assert download(page, "Markdown brief").path().read_text(encoding="utf-8").startswith("# ")
+def test_after_a_result_has_expired_it_says_so_and_the_downloads_still_work(visit, slow_address):
+    page = visit(slow_address)
+    give(page, CASE)
+    expect(page.locator("#whose")).to_be_visible()
+    page.wait_for_timeout(10_000)
+    page.locator("#roles input").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("has expired")
+    assert download(page, "Markdown brief").path().read_text(encoding="utf-8").startswith("# ")
 
 
 def test_the_exported_space_starts_by_itself(cli, visit, model_dir, tmp_path):
