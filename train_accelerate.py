@@ -2,16 +2,21 @@
 
 import argparse
 import sys
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gnnrr.cli.main import add_encoding
 from gnnrr.cli.reporting import run_reporting
 from gnnrr.readers.errors import UserError
 
+if TYPE_CHECKING:
+    from gnnrr.training.run import RunOptions
 
-def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description="Train GNNRR. Run it with `accelerate launch`.")
+
+def argument_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add(
         "--recipe",
@@ -54,22 +59,26 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     start = parser.add_mutually_exclusive_group().add_argument
     start("--encoder", metavar="ID_OR_DIR", help="a BERT-like encoder to use instead of the recipe's")
     start("--init-from", metavar="ID_OR_DIR", help="fine-tune this checkpoint; `bundled` names ours")
-    return parser.parse_args(argv)
+    return parser
+
+
+def run_options(arguments: argparse.Namespace) -> "RunOptions":
+    from gnnrr.training.run import RunOptions
+
+    given = {field.name: getattr(arguments, field.name) for field in fields(RunOptions) if field.name in arguments}
+    train_file, *more_files = arguments.train_file or [None]
+    return replace(RunOptions(**given), train_file=train_file, more_files=tuple(more_files))
 
 
 def run(arguments: argparse.Namespace) -> int:
     from gnnrr.hub.model import write_model
     from gnnrr.hub.publish import check_target, push
-    from gnnrr.training.run import RunOptions, train
+    from gnnrr.training.run import train
 
-    options = vars(arguments)
-    public = options.pop("public")
-    del options["private"]
-    options["train_file"], *more_files = arguments.train_file or [None]
-    options["more_files"] = tuple(more_files)
-    if repo_id := options.pop("push_to_hub"):
+    repo_id, public = arguments.push_to_hub, arguments.public
+    if repo_id:
         check_target("model", repo_id, public, arguments.force)
-    checkpoint = train(RunOptions(**options))
+    checkpoint = train(run_options(arguments))
     if checkpoint and repo_id:
         try:
             push("model", partial(write_model, checkpoint), repo_id, public, arguments.force)
@@ -81,7 +90,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
-    arguments = parse_arguments(argv)
+    arguments = argument_parser("Train GNNRR. Run it with `accelerate launch`.").parse_args(argv)
     return run_reporting(lambda: run(arguments))
 
 

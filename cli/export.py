@@ -17,6 +17,10 @@ def writer_for(arguments: Namespace) -> Write:
         from gnnrr.hub.dataset import write_dataset
 
         return partial(write_dataset, arguments.train_file, arguments.validation_file, encoding=arguments.encoding)
+    if arguments.artefact == "space" and arguments.static:
+        from gnnrr.hub.static_space import write_static_space
+
+        return partial(write_static_space, arguments.model, arguments.static)
     if arguments.artefact == "space":
         from gnnrr.hub.space import write_space
 

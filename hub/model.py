@@ -8,6 +8,7 @@ from pathlib import Path
 from huggingface_hub import EvalResult, ModelCardData
 
 from gnnrr.hub.anonymous import anonymous_record, is_hub_id
+from gnnrr.hub.notebooks import write_notebook
 from gnnrr.hub.templates import write_card
 from gnnrr.law.roles import ROLE_GUIDE
 from gnnrr.runtime.checkpoints import Checkpoint, Record, write_whole
@@ -18,7 +19,7 @@ from gnnrr.training.evaluation.brief import MEASURES
 
 logger = logging.getLogger(__name__)
 
-_REQUIREMENTS = "transformers torch torch-geometric pytorch-crf"
+_REQUIREMENTS = '"transformers>=5.27,<6" torch torch-geometric pytorch-crf'
 _CREDITS = {
     "treatments": "`treatments` is passages of judgments that cite other cases. It is model-labelled.",
     "invented": "`invented` is short, fictional texts that a language model wrote and labelled.",
@@ -52,6 +53,7 @@ def write_model(checkpoint: Checkpoint, folder: Path, name: str) -> None:
     checkpoint = replace(checkpoint, record=anonymous_record(checkpoint.record))
     checkpoint.model.config.encoder_config.name_or_path = ""  # type: ignore[union-attr]  # it may be a local path
     write_whole(checkpoint, folder)
+    write_notebook(folder, name, _REQUIREMENTS)
     runs, config = list(lineage(checkpoint.record)), checkpoint.model.config
     current = checkpoint.record.get("model") == checkpoint.fingerprint()
     if runs and not current:

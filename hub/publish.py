@@ -37,6 +37,7 @@ _REPOSITORIES = {
     "dataset": ("dataset", None),
     "metric": ("space", "static"),
     "space": ("space", "gradio"),
+    "static Space": ("space", "static"),
 }
 # The file that makes a loader take the folder for whole.
 _MARKERS = {"model": "config.json"}
@@ -62,11 +63,15 @@ def export(kind: str, write: Write, folder: Path, force: bool = False) -> None:
     logger.info("exported the %s to %s", kind, folder)
 
 
-def check_can_push(repo_id: str) -> None:
+def check_repo_id(repo_id: str) -> None:
     try:
         validate_repo_id(repo_id)
     except HFValidationError:
         raise UsageError(f"{repo_id!r} is not a repository's id, which looks like your-name/gnnrr") from None
+
+
+def check_can_push(repo_id: str) -> None:
+    check_repo_id(repo_id)
     if not get_token():
         raise UserError("you are not logged in to the Hub; run `hf auth login`, or set HF_TOKEN to a write token")
 
@@ -85,15 +90,15 @@ def _explain(error: BaseException, repo_id: str) -> UserError:
     if cause.response.status_code == 402:
         return UserError(
             f"{repo_id}: the Hub wants a paid plan for this (402), as it does for a Gradio Space on CPU hardware, so "
-            "nothing of it was published; what you pushed before is as it was. Take a plan, or create the Space on "
-            "ZeroGPU on huggingface.co and push again, or serve it yourself with `gnnrr demo`"
+            "nothing of it was published; what you pushed before is as it was. For a static Space, which is free, add "
+            "--static and your model's repository; or serve the demo yourself with `gnnrr demo`"
         )
     reason = cause.server_message or first_line(cause)
     return UserError(f"{repo_id}: the Hub answered {cause.response.status_code} ({reason[:200]}); try again")
 
 
 @contextmanager
-def _explained(repo_id: str) -> Iterator[None]:
+def explained(repo_id: str) -> Iterator[None]:
     try:
         yield
     except UserError:
@@ -110,7 +115,7 @@ def _check_visibility(repo_id: str, is_private: bool | None, public: bool) -> No
 def check_target(kind: str, repo_id: str, public: bool, force: bool) -> None:
     """Refuse now what a push after hours of work would refuse, as far as the repository alone can tell."""
     check_can_push(repo_id)
-    with _explained(repo_id), suppress(RepositoryNotFoundError), TemporaryDirectory() as temporary:
+    with explained(repo_id), suppress(RepositoryNotFoundError), TemporaryDirectory() as temporary:
         remote = _Remote(repo_id, _REPOSITORIES[kind][0], Path(temporary))
         _check_visibility(repo_id, remote.info.private, public)
         # A file whose digest is not yet known stands for the one that will be written.
@@ -146,7 +151,7 @@ def push(kind: str, write: Write, repo_id: str, public: bool = False, force: boo
     with TemporaryDirectory() as temporary:
         folder = Path(mkdtemp(dir=temporary))
         write(folder, repo_id)
-        with _explained(repo_id):
+        with explained(repo_id):
             is_new = "/" in repo_id and not api.repo_exists(repo_id, repo_type=repo_type)
             url = api.create_repo(repo_id, repo_type=repo_type, space_sdk=sdk, private=not public, exist_ok=True)
             if url.repo_id != repo_id:  # the Hub has put the user's name in front, and the card's code needs it

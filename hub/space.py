@@ -20,15 +20,21 @@ _PARTS = (
     "results",
     "readers",
     "writers",
-    "store",
     "migrations",
     "runtime",
-    "batch",
     "examples",
     "hub/assets",
 )
 _DEMO = ("__init__.py", "demo.py", "retention.py", "visitors.py")
-_TRAINING_ONLY = ("accelerate", "datasets", "evaluate", "peft", "pyarrow")
+_NOT_PINNED = (
+    "accelerate",
+    "datasets",
+    "evaluate",
+    "peft",
+    "pyarrow",
+    "starlette",
+    "uvicorn",
+)  # Gradio picks the last two
 _APP = """from pathlib import Path
 
 from gnnrr.hub.demo import serve
@@ -43,7 +49,7 @@ def _requirements() -> dict[str, str]:
     names = [re.split(r"[^\w-]", line)[0] for line in metadata.requires("gnnrr") or () if "extra ==" not in line]
     try:
         return {
-            name: metadata.version(name).partition("+")[0] for name in [*names, "gradio"] if name not in _TRAINING_ONLY
+            name: metadata.version(name).partition("+")[0] for name in [*names, "gradio"] if name not in _NOT_PINNED
         }
     except metadata.PackageNotFoundError as error:
         raise UserError(f'the Space needs {error.name}; in the project\'s folder, run pip install ".[demo]"') from None
@@ -74,4 +80,4 @@ def write_space(model: str, folder: Path, name: str) -> None:
         app_file="app.py",
         license="apache-2.0",
     )
-    write_card(folder, "space", data, own_model=model != "bundled")
+    write_card(folder, "space", data, is_static=False, own_model=model != "bundled")

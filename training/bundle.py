@@ -24,20 +24,26 @@ def _evaluation(folder: Path, file: Path) -> Record:
     return {"file": file.name, "corpus": corpus, "convention": labeller.convention, "scores": scores}
 
 
+def record_scores(folder: Path, gold_files: Sequence[Path]) -> dict[str, Record]:
+    """Put a checkpoint's scores into its record, as a CPU runs it by default. Return those of the roles, by file."""
+    saved = load_checkpoint(folder)
+    saved.record |= {"model": saved.fingerprint(), "evaluations": []}
+    for file in gold_files:
+        if not is_entity_file(file):
+            saved.record["evaluations"].append(_evaluation(folder, file))
+        elif tagger := saved.record["tagger"]:
+            scores = score_tagging(read_entity_texts(file), file, gnnrr.load(folder, device="cpu"))
+            tagger["evaluation"] = {"file": file.name, "scores": scores}
+    write_record(saved.record, folder)
+    return {one["file"]: one["scores"] for one in saved.record["evaluations"] if "micro_f1" in one["scores"]}
+
+
 def bundle(source: str, folder: Path, gold_files: Sequence[Path] = ()) -> None:
-    """The scores in the record are those of the weights as shipped, run as a CPU runs them by default."""
+    """The scores in the record are those of the weights as shipped."""
     if (folder / CONFIG_FILE).exists() and not (folder / SLIM_WEIGHTS).exists():
         raise UserError(f"{folder}: it holds a whole model, which this would overwrite; use a new --output-dir")
     save_slim(load_checkpoint(source), folder)
-    shipped = load_checkpoint(folder)
-    shipped.record |= {"model": shipped.fingerprint(), "evaluations": []}
-    for file in gold_files:
-        if not is_entity_file(file):
-            shipped.record["evaluations"].append(_evaluation(folder, file))
-        elif tagger := shipped.record["tagger"]:
-            scores = score_tagging(read_entity_texts(file), file, gnnrr.load(folder, device="cpu"))
-            tagger["evaluation"] = {"file": file.name, "scores": scores}
-    write_record(shipped.record, folder)
+    record_scores(folder, gold_files)
 
 
 if __name__ == "__main__":

@@ -63,11 +63,14 @@ def test_a_private_data_set(hub, tmp_path):
     assert repository.files["data/train.parquet"].startswith(b"PAR1")
 
 
-def test_a_space(hub):
+def test_a_space(hub, model_dir):
     hub.is_free = True
     line = push(hub, "space", "owner/demo").refusal()
-    assert all(words in line for words in ("paid plan", "nothing of it was published", "gnnrr demo"))
+    assert all(words in line for words in ("paid plan", "nothing of it was published", "--static"))
     assert not hub.repositories
+    assert push(hub, "space", "owner/free", "--static", "owner/gnnrr", "--model", model_dir).status == 0
+    free = hub.repositories["space", "owner/free"]
+    assert (free.sdk, set(free.files)) == ("static", {"README.md", "index.html", "judgment.html", "judgment.docx"})
     hub.is_free = False
     assert push(hub, "space", "owner/demo").status == 0
     repository = hub.repositories["space", "owner/demo"]

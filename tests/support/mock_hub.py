@@ -58,6 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
             r"/blobs/(?P<oid>\w+)": self.put,
             rf"{_API}/preupload/main": self.preupload,
             rf"{_API}/commit/main": self.commit,
+            rf"{_API}/super-squash/main": lambda: self.reply({}),
             rf"{_API}/tree/\w+(?:/(?P<folder>.+))?": self.tree,
             rf"{_API}(?:/revision/\w+)?": self.info,
             rf"{_WEB}\.git/info/lfs/objects/batch": self.batch,
