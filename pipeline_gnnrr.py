@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+import torch
 from transformers import Pipeline
 
 from gnnrr.results.labelling import label_prepared, prepare
@@ -27,6 +28,12 @@ class RhetoricalRolesPipeline(Pipeline):
     _load_image_processor = False  # type: ignore[assignment]
     _load_video_processor = False  # type: ignore[assignment]
     _load_feature_extractor = False  # type: ignore[assignment]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """Unless it is asked for, a Mac's GPU is left alone: it lacks some of our operations."""
+        if kwargs.get("device") is None and torch.backends.mps.is_available():
+            kwargs["device"] = "cpu"
+        super().__init__(*args, **kwargs)
 
     def __call__(self, inputs: object, *args: object, **kwargs: object) -> Any:
         # The base class fails on an empty list, and takes a tuple or an iterator for one document.

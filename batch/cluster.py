@@ -150,6 +150,8 @@ def label_on_ray(
         raise UsageError(f"{output}: it is a file, not a folder; choose another -o")
     if loading.get("model", "bundled") != "bundled" and Path(loading["model"]).exists():
         loading["model"] = Path(loading["model"]).absolute()
+    if not gpus and loading.get("device") in (None, "auto"):  # Ray shows every GPU to a worker that asked for none
+        loading["device"] = "cpu"
     destination = Destination(folder, True, "parquet", force)
     destination.check(list(map(Path, inputs)))
     files = [

@@ -16,16 +16,21 @@ from gnnrr.writers.formats import BINARY_FORMATS, format_of
 from gnnrr.writers.index import index_for
 
 
-def _identity(file: Path | int) -> tuple[int, int] | None:
-    """The same for two names of one file or folder; None for a device, a pipe or nothing."""
+def _identity(file: Path | int) -> object:
+    """The same for two names of one file or folder; None for a device, a pipe or nothing.
+
+    Some of Windows's network drives number every file 0, and its real path must then do.
+    """
     with suppress(OSError, ValueError):
         status = os.stat(file)  # noqa: PTH116 (it takes a descriptor too)
         if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
-            return status.st_dev, status.st_ino
+            if status.st_ino:
+                return status.st_dev, status.st_ino
+            return f"descriptor {file}" if isinstance(file, int) else os.path.normcase(os.path.realpath(file))
     return None
 
 
-def _stream_identity(stream: object) -> tuple[int, int] | None:
+def _stream_identity(stream: object) -> object:
     with suppress(OSError, ValueError, AttributeError):
         return _identity(stream.fileno())  # type: ignore[attr-defined]
     return None

@@ -16,8 +16,6 @@ _OPTIONS = ("device", "precision", "convention", "ocr")
 def load_labeller(arguments: Namespace) -> "Labeller":
     """The imports make millions of objects that live to the end. Searching them for garbage costs seconds."""
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # read as torch is imported: its idle threads then sleep
-    # oneDNN would keep a plan for each of 1,024 shapes of LSTM input, which seldom come again: 200 MB in a long run.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
     gc.disable()
     try:
         return gnnrr.load(arguments.model, **{name: getattr(arguments, name) for name in _OPTIONS})

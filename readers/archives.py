@@ -11,7 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -27,6 +27,7 @@ FREE_BYTES, MAX_RATIO = 200_000_000, 100
 COMPRESSED_SUFFIXES = {".gz": "", ".bz2": "", ".xz": "", ".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar"}
 ARCHIVE_SUFFIXES = (".zip", ".tar")
 HEAD_BYTES = 512
+_UTF8_FLAG = 0x800
 
 _DECOMPRESSORS: list[tuple[re.Pattern[bytes], Callable[..., Any]]] = [
     (re.compile(rb"\x1f\x8b\x08"), gzip.open),
@@ -191,7 +192,15 @@ def is_zip_of_files(stream: IO[bytes], suffix: str) -> bool:
         stream.seek(0)
 
 
-def zip_members(stream: IO[bytes], budget: Budget) -> Iterator[Member]:
+def _name_of(member: zipfile.ZipInfo, encoding: str | None) -> str:
+    """Many programs write a name in UTF-8, or in the local encoding, and do not flag it. The standard says cp437."""
+    for name in () if member.flag_bits & _UTF8_FLAG else filter(None, ["utf-8", encoding]):
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode(name)
+    return member.filename
+
+
+def zip_members(stream: IO[bytes], budget: Budget, encoding: str | None = None) -> Iterator[Member]:
     def opener(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Callable[[], IO[bytes]]:
         if member.flag_bits & 1:
             return _refused("password", "the archive needs a password; unpack it, or save a copy without one")
@@ -210,4 +219,4 @@ def zip_members(stream: IO[bytes], budget: Budget) -> Iterator[Member]:
     with _unpacking(), zipfile.ZipFile(stream) as archive:
         for member in archive.infolist():
             if not member.filename.endswith(("/", "\\")):
-                yield Member(member.filename.replace("\\", "/"), member.file_size, opener(archive, member))
+                yield Member(_name_of(member, encoding).replace("\\", "/"), member.file_size, opener(archive, member))

@@ -86,7 +86,9 @@ def _read(stream: IO[bytes], origin: Origin, options: InputOptions, budget: Budg
     elif head.startswith((b"PK\3\4", b"PK\5\6")):
         with archives.seekable(stream) as whole:
             if archives.is_zip_of_files(whole, suffix):
-                yield from _read_members(archives.zip_members(whole, budget), _deeper(origin), options, budget)
+                yield from _read_members(
+                    archives.zip_members(whole, budget, options.encoding), _deeper(origin), options, budget
+                )
             else:
                 yield _single(whole, origin, suffix, options)
     elif suffix == ".parquet":

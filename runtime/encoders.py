@@ -64,7 +64,7 @@ def _load(name: str, layers: int, **options: Any) -> tuple[PreTrainedModel, PreT
         for file in ("model.safetensors", "model.safetensors.index.json")
     )
     # Its search for an adapter would otherwise ask the Hub, whatever `local_files_only` says.
-    options_for_weights = options | {"adapter_kwargs": {"local_files_only": True}, "weights_only": True}
+    options_for_weights: dict[str, Any] = options | {"adapter_kwargs": {"local_files_only": True}, "weights_only": True}
     encoder = AutoModel.from_pretrained(
         name, config=config, dtype=torch.float32, use_safetensors=is_safe, **options_for_weights
     )

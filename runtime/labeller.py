@@ -280,6 +280,9 @@ def load(
 
         require_engine()
 
+    # oneDNN would keep a plan for each of 1,024 shapes of LSTM input, which seldom come again: 200 MB in a long run.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+
     def open_checkpoint() -> "Checkpoint":
         from gnnrr.runtime.checkpoints import load_checkpoint
 

@@ -89,7 +89,7 @@ def _in_bfloat16(encoder: PreTrainedModel) -> Iterator[None]:
     for weight in exact:
         weight.data = weight.data.bfloat16()
     encoder.set_attn_implementation("eager")
-    encoder.forward = torch.autocast("cpu")(encoder.forward)  # type: ignore[method-assign]
+    encoder.forward = torch.autocast("cpu")(encoder.forward)
     with disable_input_dtype_casting(encoder):
         yield
     del encoder.forward

@@ -1,5 +1,6 @@
 """The pages. Each request opens the store for itself, read-only, and holds no lock between its reads."""
 
+import re
 from contextlib import AbstractContextManager, closing
 from functools import partial
 from itertools import islice
@@ -59,6 +60,12 @@ def _word(note: Outline, name: str) -> Response:
     return Response(as_word(note), 200, _HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}, _WORD)
 
 
+def _for_a_page(message: str) -> str:
+    """Name a filter as the page does, and not as the command line does."""
+    message = re.sub(r"--(provision|cites|court|outcome|judge|party|since|until|like)\b", r"the filter \1", message)
+    return message[:1].upper() + message[1:]
+
+
 def _limit(request: Request, default: int) -> int:
     return whole_number(request.query_params.get("limit") or str(default)) or default
 
@@ -78,6 +85,7 @@ def search(request: Request) -> Response:
             if limit < min(len(found.keys), _MOST_HITS)
             else None,
             counts=filters(found, asked),
+            notes=list(map(_for_a_page, found.notes)),
             like=like,
             link=partial(link, asked),
             outcomes=OUTCOME_TITLES,
@@ -132,4 +140,4 @@ def history(request: Request) -> Response:
 
 def problem(request: Request, error: Exception) -> Response:
     status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
-    return _page(request, "problem.html", "No answer", status, message=message.replace("--", ""))
+    return _page(request, "problem.html", "No answer", status, message=_for_a_page(message))

@@ -57,12 +57,12 @@ def released_findings(model: Any, reading: Reading, convention: str) -> Findings
         return found
 
     def fitted(name: str) -> Any:
-        weights = getattr(model, name).weights.double().cpu().numpy()
+        weights = getattr(model, name).weights.cpu().double().numpy()
         return lambda features: features @ weights[:-1] + weights[-1]
 
     chances = default.probabilities.numpy()
     own = np.array([not is_quoted and end <= start < last for start, is_quoted in flags]) & (chances[:, 0] < 0.5)
-    brief = BriefReading(rows, chances, model.brief_head["classifier"](reading.joined).double().cpu().numpy(), own)
+    brief = BriefReading(rows, chances, model.brief_head["classifier"](reading.joined).cpu().double().numpy(), own)
     citing = [sentences_citing(case, starts) for case in cases]
     if cases and model.treatment_head.weights.any():
         for item, treated in zip(found.precedents, treatment_features(brief, citing), strict=True):

@@ -102,3 +102,18 @@ def test_an_archive_resumes_to_the_same_bytes(label_cli, tmp_path):
         stream.truncate(whole.stat().st_size // 2)
     label_cli(tmp_path / "a.tgz", "-o", cut, "--resume")
     assert cut.read_bytes() == whole.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "written_in", "named"),
+    [
+        ("निर्णय.txt", "utf-8", None),
+        ("निर्णय.txt", "utf-8", "cp1252"),
+        ("Ordóñez.txt", "cp1252", "cp1252"),
+        ("é.txt", "cp437", None),
+    ],
+)
+def test_a_members_name_without_the_utf8_flag(label, name, written_in, named):
+    raw = name.encode(written_in)
+    data = zipped({"X" * len(raw): "Heard."}).replace(b"X" * len(raw), raw)
+    assert [result["id"].rpartition("/")[2] for result in label(data, encoding=named)] == [name]

@@ -145,6 +145,10 @@ def test_a_labeller_goes_to_other_processes(model_dir):
     assert pickle.loads(pickle.dumps(label))(JUDGMENT) == label(JUDGMENT)
     corpus = datasets.Dataset.from_dict({"text": ["The appeal is dismissed."] * 4})
     assert corpus.map(lambda row: {"n": len(label(row["text"])["sentences"])}, num_proc=2)["n"][:] == [1] * 4
+    again = corpus.map(lambda row: {"role": label(row["text"])["sentences"][0]["role"]}).map(
+        lambda row: row, num_proc=2
+    )
+    assert len(again._fingerprint) <= 64
     torch.set_num_threads(2)  # in a forked process they would hang
     try:
         assert corpus.map(lambda _: {"n": label and torch.get_num_threads()}, num_proc=2)["n"][:] == [1] * 4

@@ -1,20 +1,33 @@
 """Other people's machines, each with a stand-in."""
 
 import os
+import re
 import shutil
+import tomllib
+from contextlib import nullcontext
+from pathlib import PureWindowsPath
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
+import psutil
 import pytest
 import torch
+from packaging.specifiers import SpecifierSet
 
 import gnnrr
+from gnnrr.batch import cluster
 from gnnrr.network.layers import BiLSTM
+from gnnrr.pipeline_gnnrr import RhetoricalRolesPipeline
 from gnnrr.readers import cores
 from gnnrr.readers.errors import UserError
 from gnnrr.runtime import devices
+from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.encoders import load_encoder
+from gnnrr.store.database import file_uri
 from gnnrr.training import run
 from gnnrr.training.recipe import Recipe
-from support import EXAMPLE
+from gnnrr.training.state import TrainingState
+from support import EXAMPLE, ROOT
 from support.tiny import tiny_encoder
 
 
@@ -102,3 +115,67 @@ def test_a_checkpoint_without_its_tokenizer_is_refused_by_name(cli, model_dir, t
     gnnrr.load(folder)
     (folder / "tokenizer.json").unlink()
     assert "it has no tokenizer.json" in cli("label", EXAMPLE, "--model", folder).refusal()
+
+
+def test_the_pipeline_does_not_take_a_macs_gpu(model_dir, monkeypatch):
+    checkpoint = load_checkpoint(model_dir)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    monkeypatch.setattr("transformers.pipelines.base.is_torch_mps_available", lambda: True)
+    label = RhetoricalRolesPipeline(model=checkpoint.model, processor=checkpoint.processor)
+    assert (label.device.type, len(label("The appeal is allowed.")["sentences"])) == ("cpu", 1)
+
+
+def test_a_store_on_a_windows_share_has_no_authority_in_its_uri():
+    share = SimpleNamespace(absolute=lambda: PureWindowsPath(r"\\server\share\my cases.db"))
+    assert urlsplit(file_uri(share))[1:3] == ("", "//server/share/my%20cases.db")
+
+
+def test_a_drive_that_numbers_every_file_0(label_cli, tmp_path, monkeypatch):
+    stat = os.stat
+
+    def unnumbered(*arguments, **options):
+        status = stat(*arguments, **options)
+        return os.stat_result((status[0], 0, *status[2:]), status.__reduce__()[1][1])
+
+    for name in "ab":
+        shutil.copy(EXAMPLE, tmp_path / f"{name}.txt")
+    (tmp_path / "out.jsonl").touch()
+    monkeypatch.setattr(os, "stat", unnumbered)
+    for name in "ab":
+        assert label_cli(tmp_path / f"{name}.txt", "-o", tmp_path / "out.jsonl", "--resume").status == 0
+    assert [result["id"] for result in gnnrr.read_results(tmp_path / "out.jsonl")] == ["a.txt", "b.txt"]
+    assert "it is an input" in label_cli(tmp_path / "a.txt", "-o", tmp_path / "a.txt", "--force").err
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "memory_maps"), reason="it needs the process's mapped files")
+def test_a_loaded_training_state_leaves_its_file_unmapped(tmp_path):
+    """Windows cannot replace a file that is mapped."""
+    TrainingState({}, tensors={"adapters": {"weights": {"a": torch.ones(10**5)}}}).save(tmp_path / "state")
+    state = TrainingState.load(tmp_path / "state")
+    assert state.tensors and str(tmp_path / "state") not in [one.path for one in psutil.Process().memory_maps()]
+
+
+@pytest.mark.parametrize(("gpus", "device"), [(0, "cpu"), (0.5, None)])
+def test_a_ray_worker_without_a_share_of_a_gpu_takes_none(tmp_path, monkeypatch, gpus, device):
+    asked = []
+    monkeypatch.setattr(cluster, "_connected", lambda *_: nullcontext(SimpleNamespace(cluster_resources=dict)))
+    monkeypatch.setattr(cluster, "_labelled", lambda *arguments: asked.append(arguments[-1][0]) or [])
+    cluster.label_on_ray([EXAMPLE], tmp_path / "out", address="auto", workers=1, gpus=gpus)
+    assert asked[0].get("device") == device
+
+
+def test_an_sqlite_too_old_is_refused_by_name(label_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 26, 0))
+    assert "SQLite 3.27 or later" in label_cli(EXAMPLE, "-o", tmp_path / "a.db").refusal()
+
+
+def test_pip_refuses_a_python_that_torch_has_no_build_for():
+    versions = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    assert [minor for minor in range(9, 17) if f"3.{minor}" in versions] == [11, 12, 13, 14]
+
+
+def test_pytorchs_index_is_asked_for_torch_alone():
+    for file in ("README.md", "docs/install.md"):
+        installs = re.findall(r"pip install ([^`&\n]*download.pytorch.org)", (ROOT / file).read_text(encoding="utf-8"))
+        assert [words.split()[:3] for words in installs] == [["torch==2.13.0", "--no-deps", "--extra-index-url"]]
