@@ -28,7 +28,7 @@ _ENTRY = re.compile(r"(?:^|\n)(?:\d{1,3}[./) ] ?)?(?i:(?:date of order|order dat
 _AFTER_AN_ORDER = re.compile(r"(?:\b(?:J|JJ|CJ|CJI|JUDGE|MEMBER|PRESIDENT|Sd/-|ORDER|O R D E R)\b\W*)(?:\n.{0,25})?$")
 _SIGNED = re.compile(r"(?:\n\W?|(?i:dated?|dt|delhi|judge|the|\bJ)\W{1,4}|\) )$")
 # "The order dated 3 March" is another's, and so is any date that a sentence runs on from.
-_IN_PROSE = re.compile(r"(?:\w|\)),?\s(?:dated|dt\.?)\s$")
+_IN_PROSE = re.compile(r"(?:\w|\)),?\s(?:dated|dt\.?)\s$|^(?!(?is:.*(?:pronounc|deliver|open court)))(?s:.*) on\s+$")
 _GOES_ON = re.compile(r"[,\s]+[a-z]{2}|\s\d\d:\d\d")
 _HEARD = re.compile(r"(?i)\b(?:reserv\w+|heard|hearing)\b[\w ]{0,30}\W{0,6}$")
 

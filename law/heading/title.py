@@ -12,7 +12,7 @@ Parties = tuple[str, str]
 _VERSUS = re.compile(r"(?<![A-Za-z])(?:(?i:versus|v ?/ ?s\.?|vs\.?)|v\.|^[Vv]\.?$)(?![A-Za-z])", re.M)
 _AND = re.compile(rf"(?:^|(?<=\s))(?i:and) ?:?\s*$|(?i:{MOVING})\W{{0,3}}(?i:and)\b", re.M)
 _BETWEEN = re.compile(r"\b(?:between|in the matter of)\b ?[:-]{0,2}", re.I)
-_REFERENCE = re.compile(r"INSC \d+|\d ?/ ?(?:19|20)\d\d\b|\d\.\d\d\.\d{4}\b")  # which a party's name may follow
+_REFERENCE = re.compile(r"INSC \d+|\d[A-Z]? ?/ ?(?:19|20)\d\d\b|\d\.\d\d\.\d{4}\b")  # which a party's name may follow
 _NO_PARTY = re.compile(r"(?i)\bnos?\b\.?$|\b(?:of|and|the)$|&$|^and\b|^assessment year")
 _LABEL = r"^\W{{0,3}}{}(?:[/ ][\w ./()&-]{{0,50}})? ?:[\s:=-]*(?P<name>[^\n]+(?:\n[^\n]+){{0,2}})"
 _LABELLED = [re.compile(_LABEL.format(side), re.I | re.M) for side in (MOVING, ANSWERING)]
@@ -43,7 +43,7 @@ _END_OF_NAME = re.compile(
     r"|\b(?:etc|ors|anr)\b|\((?:dead|d|since|deceased|in person)\b|(?<=\s)\(?2[.)]|, ?(?:an?"
     r"|the) [a-z]"
     r"|, ?(?:district|dist|village|plot|flat|house|h\.? ?no|occ)\b|\b(?:plot|flat|house) no|, ?(?:no\.? ?)?\d| : "
-    r"|#|\s\d{3})",
+    r"|\([^()]{0,30}\bnos?\b|#|\s\d{3})",
     re.I,
 )
 _START_OF_NAME = re.compile(r"(?:[^\w(]|\(?\d{1,2} ?[.):-]|\d (?=[A-Z])|\(s\)|m/s\b\.?)*", re.I)
