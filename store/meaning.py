@@ -93,11 +93,19 @@ def vector_rows(key: int, result: Result, encoder: Encoder) -> dict[str, dict[st
     }
 
 
+_latest: dict[object, tuple[NDArray[np.int64], NDArray[np.int8]]] = {}  # of the last store read, until its file changes
+
+
 def cosines(store: Database, asked: Vectors) -> tuple[NDArray[np.int64], Vectors]:
     """Return the judgments that have vectors, and how near each is as a whole."""
-    rows = store.run("SELECT judgment, vector FROM vectors WHERE length(vector) = ?", (_SIZE,))
-    packed = np.frombuffer(b"".join(blob for _, blob in rows), np.int8).reshape(-1, _SIZE)
-    return np.array([key for key, _ in rows], np.int64), np.einsum("ij,j->i", packed, asked / _SCALE)
+    file = store.path.stat()
+    version = store.path.absolute(), file.st_mtime_ns, file.st_size
+    if not (read := _latest.get(version)):
+        rows = store.run("SELECT judgment, vector FROM vectors WHERE length(vector) = ?", (_SIZE,))
+        packed = np.frombuffer(b"".join(blob for _, blob in rows), np.int8).reshape(-1, _SIZE)
+        _latest.clear()
+        read = _latest[version] = np.array([key for key, _ in rows], np.int64), packed
+    return read[0], np.einsum("ij,j->i", read[1], asked / _SCALE)
 
 
 def best_cosines(store: Database, asked: Vectors, keys: Sequence[int]) -> dict[int, float]:

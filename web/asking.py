@@ -1,6 +1,6 @@
 """A search as a URL, and the filters that a page offers with their counts."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
@@ -9,7 +9,7 @@ from starlette.datastructures import QueryParams
 from gnnrr.readers.errors import UserError
 from gnnrr.store.conditions import Query
 from gnnrr.store.search import Search
-from gnnrr.writers.base import OUTCOME_TITLES
+from gnnrr.writers.base import NOT_CERTAIN, OUTCOME_TITLES
 
 _MOST_CHOICES = 12
 _MOST_AUTHORITIES = 10
@@ -46,29 +46,31 @@ class Choice:
     link: str | None  # None for those that lack the fact
 
 
-def _choices(search: Search, column: str, order: str) -> Sequence[tuple[str | None, int]]:
-    statement = f"SELECT {column}, count(*) FROM judgments WHERE +key {{}} GROUP BY 1 ORDER BY {order}"
-    counts = search.store.among(statement, search.keys)
-    return [*[row for row in counts if row[0]][:_MOST_CHOICES], *(row for row in counts if row[0] is None)]
+def _counts(search: Search) -> list[Counter[str | None]]:
+    """Return how many of the judgments found have each court, each outcome and each year."""
+    facts = "coalesce(forum, court), outcome, substr(date, 1, 4)"
+    rows = search.store.among(f"SELECT {facts} FROM judgments WHERE key {{}}", sorted(search.keys))
+    return [Counter(row[column] for row in rows) for column in range(3)]
 
 
 def filters(search: Search, asked: QueryParams) -> dict[str, list[Choice]]:
-    """Count the judgments found by their court, outcome and year."""
+    courts, outcomes, years = _counts(search)
+
+    def lacking(counts: Counter[str | None], title: str) -> list[Choice]:
+        return [Choice(title, counts[None], None)] if counts[None] else []
+
+    by_court = [Choice(court, count, link(asked, court=court)) for court, count in courts.most_common() if court]
+    by_outcome = [
+        Choice(OUTCOME_TITLES.get(outcome, outcome), count, link(asked, outcome=outcome))
+        for outcome, count in outcomes.most_common()
+        if outcome
+    ]
+    by_year = [
+        Choice(year, years[year], link(asked, since=year, until=year))
+        for year in sorted(filter(None, years), reverse=True)
+    ]
     return {
-        "Court": [
-            Choice(court or "Not found", count, court and link(asked, court=court))
-            for court, count in _choices(search, "coalesce(forum, court)", "2 DESC, 1")
-        ],
-        "Outcome": [
-            Choice(
-                OUTCOME_TITLES.get(outcome or "", outcome or "Not certain"),
-                count,
-                outcome and link(asked, outcome=outcome),
-            )
-            for outcome, count in _choices(search, "outcome", "2 DESC, 1")
-        ],
-        "Year": [
-            Choice(year or "Not found", count, year and link(asked, since=year, until=year))
-            for year, count in _choices(search, "substr(date, 1, 4)", "1 DESC")
-        ],
+        "Court": by_court[:_MOST_CHOICES] + lacking(courts, "Not found"),
+        "Outcome": by_outcome + lacking(outcomes, NOT_CERTAIN),
+        "Year": by_year[:_MOST_CHOICES] + lacking(years, "Not found"),
     }
