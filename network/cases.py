@@ -17,7 +17,8 @@ _MENTIONS = 8  # of a case: its first, and its last ones
 _BEFORE, _REACH = 1, 6  # the sentences that may show a treatment: so many before a mention's, and so many in all
 _WORDS_BEFORE, _WORDS_AFTER = 30, 70
 _PLAIN, _OTHER_CASE, _THIS_CASE = range(3)
-_MARK_GAIN = 2.0  # so that a mark starts out as large as a word
+# What is read is normalised. Left to grow, words would drown the marks, and a sentence what is said of one case in it.
+_MARK_GAIN, _SENTENCE_GAIN = 4.0, 0.5
 
 
 def _mentions(document: DocumentFeatures) -> Tensor:
@@ -55,6 +56,10 @@ def _with_names_closed_up(document: DocumentFeatures) -> tuple[Tensor, Tensor]:
     return kept, case_of_word[kept]
 
 
+def _normalised(states: Tensor) -> Tensor:
+    return nn.functional.layer_norm(states, states.shape[-1:])
+
+
 class CaseReader(nn.Module):
     """A BiLSTM over the words near a mention, in which every case's name is only "this case" or "another case".
 
@@ -80,7 +85,7 @@ class CaseReader(nn.Module):
         words = torch.cat([reading.words, word_wording], dim=1)
         sentences = candidates(document)
         whole_sentences = self.dropout(torch.cat([reading.joined, reading.wording], dim=1))
-        by_sentence = self.sentence(whole_sentences)[sentences.to(device)]
+        by_sentence = _SENTENCE_GAIN * _normalised(self.sentence(whole_sentences))[sentences.to(device)]
         if not (len(words) and len(sentences)):
             return by_sentence
 
@@ -97,7 +102,10 @@ class CaseReader(nn.Module):
         marks = torch.where(is_this_case, _THIS_CASE, torch.where(case_of_word[places] >= 0, _OTHER_CASE, _PLAIN))
 
         marks = marks.to(device)
-        plain = self.word(words.index_select(0, kept[places].to(device))) * (marks == _PLAIN)[:, None]
+        plain = (
+            _normalised(self.word(self.dropout(words.index_select(0, kept[places].to(device)))))
+            * (marks == _PLAIN)[:, None]
+        )
         states = self.dropout(self.lstm(plain + _MARK_GAIN * self.marks.weight.T[marks], lengths.to(device)))
 
         whole = torch.cat([states[is_centre.to(device)], maxima(states, mention_of.to(device), len(slots))], dim=1)

@@ -127,7 +127,8 @@ class _Finder:
         allowed = self.deciding(self.bench.decides or [self.body])
         output = head(replace(self.reading, allowed=allowed))
         verdict = head.predict(output, self.document)
-        if not allowed.any() or (verdict.best == NO_DECISION and verdict.confidence > 0.5):
+        has_reasoning = (allowed & self.without(["NONE"])).any()  # which a petition has not, for all its prayers
+        if not has_reasoning or (verdict.best == NO_DECISION and verdict.confidence > 0.5):
             found.is_undecided = head.is_calibrated
             return
         is_given = verdict.label != NO_DECISION and (verdict.label in _WITHOUT_WINNER or not self.bench.is_divided)

@@ -37,7 +37,7 @@ class EncoderSettings:
 @strict
 @dataclass(frozen=True)
 class TuningSettings:
-    """After the network, train low-rank adapters on a frozen encoder's top layers, together with all the rest."""
+    """Last, train low-rank adapters on a frozen encoder's top layers, together with all the rest."""
 
     layers: int = 0  # how many; 0 for no adapters
     rank: int = 16
@@ -106,7 +106,7 @@ class TaggerSettings:
 @strict
 @dataclass(frozen=True)
 class VerdictSettings:
-    """At the end, train the outcome, treatment and overruled heads alone. They need more epochs than the roles."""
+    """After the network, train the outcome, treatment and overruled heads alone, for longer than the roles bear."""
 
     epochs: int = 0
     learning_rate: float | int = 1e-3

@@ -30,7 +30,8 @@ _RECORD_FORM = re.compile(r".{0,300}RECORD\s+OF\s+PROCEEDINGS.{0,15000}?(?=UPON\
 # The heading's last lines, which have no full stop, may be taken into the first sentence.
 _OVERRUN = re.compile(r"(?:\s*(?![^\n]*\b[a-z]{2,} [a-z]{2,} [a-z]{2,})[^\n]{1,80}\n){0,8}")
 _PRONOUNCED = re.compile(r"(?i)\bpronounced (?:\w+ ){0,6}?(?:on|this) (?:this )?(?:the )?(?=\d)")
-_VERB = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b")
+# The commonest verbs, or a numbered paragraph that opens as a sentence does.
+_PROSE = re.compile(r"\b(?:[Ww]e|is|was|were|are|has|have|had|held|that)\b|^\d\d?\. (?:The|This|These)(?: [a-z]+){3}")
 
 
 def heading_end(text: str, sentences: Sequence[Span], roles: Sequence[str] = ()) -> int:
@@ -41,7 +42,7 @@ def heading_end(text: str, sentences: Sequence[Span], roles: Sequence[str] = ())
         words = text[start:end]
         lower_case = sum(word.islower() for word in words.split())
         is_told = role not in ("PREAMBLE", "NONE")
-        is_prose = (_VERB.search(words) or (is_told and lower_case >= 6)) and not _NOT_PROSE.search(words)
+        is_prose = (_PROSE.search(words) or (is_told and lower_case >= 6)) and not _NOT_PROSE.search(words)
         if start > _HEAD or is_prose or (is_told and lower_case >= 25):
             return start
     return min(len(text), _HEAD)

@@ -80,8 +80,8 @@ class OverruledHead(Head):
         shares = chances[case] / chances[case, _BY_THIS_COURT:].sum()
         if shares[_BY_THIS_COURT] >= _SURE_OF_AUTHOR:
             return THIS_COURT
-        overrules = chances[:, _OVERRULES] * (candidates(document) == sentence).any(1)
-        likely = (overrules >= 0.5).nonzero()[:, 0].tolist()
+        overrules = (chances.argmax(1) == _OVERRULES) & (candidates(document) == sentence).any(1)
+        likely = overrules.nonzero()[:, 0].tolist()
         is_clear = shares[_BY_A_CASE] >= _SURE_OF_AUTHOR and len(likely) == 1
         return (document.cases or ())[likely[0]].name if is_clear else None
 

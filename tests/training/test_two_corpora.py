@@ -8,9 +8,12 @@ import torch
 from safetensors.torch import load_file
 
 import gnnrr
+from gnnrr.law.roles import ROLES
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.train_accelerate import main
 from gnnrr.training.bundle import bundle
+from gnnrr.training.corpora.gathering import gather
+from gnnrr.training.corpora.labelled import read_labelled
 from gnnrr.training.evaluation.alignment import Alignment
 from gnnrr.training.state import TrainingState
 from support import EXAMPLE, EXTRA_PARTS, JUDGMENT, run_python, write_recipe
@@ -44,7 +47,8 @@ def write_rows(path, rows):
 def arguments(folder, encoder_dir):
     model = EXTRA_PARTS | {"freeze_encoder": True}
     recipe = write_recipe(folder / "recipe.toml", model, epochs=5, held_out=0.35, checkpoint_steps=7)
-    recipe.write_text(recipe.read_text() + "[tuning]\nlayers = 1\nrank = 1\nepochs = 1\n[tagger]\nepochs = 1\n")
+    stages = "[tuning]\nlayers = 1\nrank = 1\nepochs = 1\n[tagger]\nepochs = 1\n[verdicts]\nepochs = 2\n"
+    recipe.write_text(recipe.read_text() + stages)
     entities = [{"id": 1, "text": "He saw Kishan.", "entities": [{"start": 7, "end": 13, "type": "OTHER_PERSON"}]}]
     files = {
         "--train-file": write_rows(folder / "recent.jsonl", map(judgment, range(40))),
@@ -94,8 +98,8 @@ def test_a_run_that_is_stopped_in_every_stage_goes_on_to_the_same_weights(traine
             raise KeyboardInterrupt
 
     monkeypatch.setattr(TrainingState, "save", save_and_stop)
-    assert [main([*arguments(tmp_path, encoder_dir), "--resume"]) for _ in range(4)] == [130, 130, 130, 0]
-    assert stopped == ["tagger", "network", "adapters"]
+    assert [main([*arguments(tmp_path, encoder_dir), "--resume"]) for _ in range(5)] == [130, 130, 130, 130, 0]
+    assert stopped == ["tagger", "network", "verdicts", "adapters"]
     assert load_checkpoint(tmp_path / "out").fingerprint() == load_checkpoint(trained).fingerprint()
 
 
@@ -145,6 +149,13 @@ def test_evaluate_reads_the_original_files_and_scores_the_brief(cli, trained, tm
     assert (counts["outcome"], counts["outcome_swapped"]) == ((1, 2), (1, 2))
     assert (counts["holding"], counts["precedents"]) == ((2, 2), (2, 2))
     assert re.search(r"outcome right +100.0% +2 of 2", cli(*command, "--given-sentences").out)
+
+
+def test_a_row_that_says_so_is_never_held_out(tmp_path):
+    file = write_rows(tmp_path / "a.jsonl", (judgment(n) | ({"held_out": False} if n < 10 else {}) for n in range(20)))
+    corpus = gather({"default": (file, read_labelled(file))}, None, list(ROLES), 0.5)
+    assert corpus.held_out and not {one.id for one in corpus.held_out} & {f"default{n}" for n in range(10)}
+    assert len(corpus.train) + len(corpus.held_out) == 20
 
 
 def test_spans_are_carried_past_what_one_reading_dropped():
