@@ -49,8 +49,8 @@ def identity_of(document: Document, named: Path) -> Identity:
             alias = digest(place, document.sha256)
         else:
             origin = digest(place)
-            inode = document.file.stat().st_ino  # 0 on some of Windows's network drives
-            alias = digest(inode, document.sha256) if inode and document.sha256 else None
+            inode = document.sha256 and document.file.stat().st_ino  # 0 on some of Windows's network drives
+            alias = digest(inode, document.sha256) if inode else None
     return Identity(name, document.sha256, origin, alias, input_digest(named))
 
 

@@ -1,4 +1,4 @@
-"""Time this checkout and the peer, from file to result: python benchmarks/speed.py FOLDER [--against CHECKOUT]
+"""Time the bundled models and the peer, from file to result: python benchmarks/speed.py FOLDER [--against CHECKOUT]
 
 Run it on an idle Linux machine. They take turns, so that all meet the same noise.
 """
@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 # Each line that it is sent names files. It answers with the seconds from those files to their JSON.
 _SERVER = """
 import json, sys, time, pathlib, gnnrr
-label = gnnrr.load(device="cpu")
+label = gnnrr.load(sys.argv[1], device="cpu")
 for line in sys.stdin:
     start = time.perf_counter()
     for result in label([pathlib.Path(name) for name in line.rstrip("\\n").split("\\t")]):
@@ -28,14 +28,14 @@ for line in sys.stdin:
     print(time.perf_counter() - start, flush=True)
 """
 
-Versions = dict[str, Path | None]
+Versions = dict[str, tuple[Path | None, str]]  # a checkout, if it is another, and its model
 
 
 class Server:
     """One version of gnnrr, loaded, in a process of its own."""
 
-    def __init__(self, package: Path | None) -> None:
-        command, pipe = [sys.executable, "-P", "-c", _SERVER], subprocess.PIPE
+    def __init__(self, package: Path | None = None, model: str = "bundled") -> None:
+        command, pipe = [sys.executable, "-P", "-c", _SERVER, model], subprocess.PIPE
         self.process = subprocess.Popen(command, env=environment(package), stdin=pipe, stdout=pipe, text=True)
         self.seconds([ROOT / "examples" / "judgment.txt"])
 
@@ -61,7 +61,7 @@ def peer_seconds(files: list[Path]) -> float:
 
 
 def throughput(versions: Versions, files: list[Path], every: int) -> None:
-    servers = {name: Server(package) for name, package in versions.items()}
+    servers = {name: Server(*version) for name, version in versions.items()}
     singly = [[server.seconds([file]) for server in servers.values()] for file in files]
     turns = [[server.seconds(files[first::5]) for server in servers.values()] for first in range(5)]
     sample, peer = files[::every], peer_seconds(files[::every])
@@ -75,9 +75,12 @@ def throughput(versions: Versions, files: list[Path], every: int) -> None:
 
 def commands(versions: Versions, files: list[Path], folder: Path) -> None:
     (short := folder / "short.txt").write_text("Heard counsel. The appeal is dismissed.", encoding="utf-8")
-    runs = [[measured("label", short, package=package)[0] for package in versions.values()] for _ in range(5)]
-    for column, (name, package) in enumerate(versions.items()):
-        run = ["label", *files[::5], "--format", "jsonl"]
+    runs = [
+        [measured("label", short, "--model", model, package=package)[0] for package, model in versions.values()]
+        for _ in range(5)
+    ]
+    for column, (name, (package, model)) in enumerate(versions.items()):
+        run = ["label", *files[::5], "--model", model, "--format", "jsonl"]
         seconds, memory = measured(*run, package=package)
         with ThreadPoolExecutor(2) as pool:
             both = max(job.result()[0] for job in [pool.submit(measured, *run, package=package) for _ in range(2)])
@@ -88,7 +91,7 @@ def commands(versions: Versions, files: list[Path], folder: Path) -> None:
 def limits(files: list[Path], folder: Path) -> None:
     import gnnrr
 
-    text, server = "\n\n".join(result["text"] for result in gnnrr.load(device="cpu")(files[:20])), Server(None)
+    text, server = "\n\n".join(result["text"] for result in gnnrr.load(device="cpu")(files[:20])), Server()
     for repeats in (1, 10):
         (file := folder / "long.txt").write_text(text[:140_000] * repeats, encoding="utf-8")
         memory = measured("label", file, "--format", "jsonl")[1]
@@ -112,10 +115,10 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with TemporaryDirectory() as temporary:
         judgments = sorted(arguments.folder.resolve().iterdir())
-        both: Versions = {"this checkout": None} | (
-            {str(arguments.against): arguments.against} if arguments.against else {}
-        )
-        throughput(both, judgments, arguments.peer_every)
-        commands(both, judgments, Path(temporary))
+        versions: Versions = {model: (None, model) for model in ("base", "small")}
+        if arguments.against:
+            versions[str(arguments.against)] = arguments.against, "bundled"
+        throughput(versions, judgments, arguments.peer_every)
+        commands(versions, judgments, Path(temporary))
         if arguments.limits:
             limits(judgments, Path(temporary))

@@ -279,7 +279,7 @@ def test_what_a_killed_run_left_is_swept_up(label_cli, cases, tmp_path):
 
 def test_a_store_that_is_killed_again_and_again_opens_and_resumes(cli, label_cli, command, tmp_path, labelled):
     cases, out = write_cases(tmp_path / "cases", 150), tmp_path / "a.db"
-    for size in (0, 140_000):
+    for size in (0, 220_000):
         with subprocess.Popen([*command, cases, "-o", out, "--resume"]) as process:
             while process.poll() is None and not (out.exists() and out.stat().st_size >= size):
                 time.sleep(0.001)

@@ -70,7 +70,7 @@ def test_the_refusal(file, name, code):
 )
 def test_the_warning_and_the_outcome(bundled, file, name, code, outcome):
     result = bundled(file(name))
-    assert [warning["code"] for warning in result["warnings"]] == [code]
+    assert [warning["code"] for warning in result["warnings"]] == [code, *([] if outcome else ["no_decision"])]
     assert (result["outcome"] or {}).get("label") == outcome
     assert not any("eSa" in result["text"][held["start"] : held["end"]] for held in result["holding"])
 

@@ -279,7 +279,7 @@ def test_missing_pages(label, numbers, warned, cut):
     content = read_pdf(pdf.bytes())
     assert (codes(content), content.is_cut_short) == (["missing_pages"] * warned, cut)
     typed = label(io.BytesIO(f"{PARAGRAPHS[0]}\nPage {numbers[-1]} of 3\n".encode()))
-    assert len(typed["warnings"]) == cut
+    assert [warning["code"] for warning in typed["warnings"]] == ["missing_pages", "no_decision"] * cut
 
 
 def orders(*cases):
