@@ -24,12 +24,14 @@ _SHARE, _MEANING, _PAIRS, _LENGTH = 0.6, 1.5, 0.7, 0.14
 _READ_CLOSELY = 40  # judgments that are then ranked again, by their sentences and by pairs of words
 NEAR = 0.43  # a hit's cosine, and a third of its share of the words, come to this
 _WITHOUT_A_VECTOR = 0.3
+_UNSEEN = 50
 
 Mask = NDArray[np.bool_]  # by a judgment's key
 
 
 def _rarity(count: int, total: int) -> float:
-    return math.log(1 + (total - count + 0.5) / (count + 0.5))
+    """Return BM25's IDF, as if the store had some more judgments, since in a small one every word looks common."""
+    return math.log(1 + (total + _UNSEEN - count + 0.5) / (count + 0.5))
 
 
 class Words:
