@@ -3,7 +3,7 @@
 from pathlib import Path
 
 BUNDLED = Path(__file__).parent / "bundled"
-DEFAULT = "small"
+DEFAULT = "base"
 
 
 def is_bundled(name: str | Path) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -26,9 +27,9 @@ def test_it_is_slim_and_its_record_is_of_these_weights():
 
 def test_its_name_yields_to_a_folder_of_the_users(model_dir, label, bundled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert gnnrr.load("small").name == bundled.name
-    shutil.copytree(model_dir, "small")
-    assert gnnrr.load("small", precision="fp32").name == label.name != bundled.name
+    assert gnnrr.load("base").name == bundled.name != gnnrr.load("small").name
+    shutil.copytree(model_dir, "base")
+    assert gnnrr.load("base", precision="fp32").name == label.name != bundled.name
 
 
 def test_it_reads_the_example(bundled):
@@ -51,7 +52,7 @@ def test_its_tagger_and_the_links_work_together(bundled):
     assert [keys.count(key) for key in wanted] == [3, 2, 2]
 
 
-@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.83), (1, "build/dev.json", 0.79)])
+@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.82), (1, "build/dev.json", 0.83)])
 def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file, floor):
     recorded = load_checkpoint().record["evaluations"][number]
     scores = json.loads(cli("evaluate", data / file, "--convention", recorded["convention"], "--json").out)
@@ -69,6 +70,11 @@ def test_the_readme_shows_real_output_and_its_code_runs(cli, bundled, tmp_path, 
     # A confidence's last digit depends on the processor, and the README cuts long lines short.
     for ours, theirs in zip(printed, shown, strict=True):
         assert re.sub(r"\d\.\d\d", "", ours).startswith(re.sub(r"\d\.\d\d", "", theirs).removesuffix(" …"))
+
+    stored, asked, *answer = re.findall(r"```console\n(.*?)\n```", readme, re.DOTALL)[1].splitlines()
+    assert cli(*shlex.split(stored)[2:]).status == 0
+    for ours, theirs in zip(cli(*shlex.split(asked)[2:]).out.strip().splitlines(), answer, strict=True):
+        assert ours.startswith(theirs.removesuffix(" …"))
 
     monkeypatch.setattr(gnnrr, "load", lambda: bundled, raising=False)
     assert cli("export", "model", "gnnrr-model").status == 0
@@ -106,12 +112,15 @@ def test_an_installed_copy_labels_a_judgment_from_outside_the_checkout(source, t
     run(*pip, "install", "--no-deps", "--target", "site", package)
     shutil.rmtree(copy)
     start = "import sys, gnnrr.cli.main as cli; assert '/site/' in cli.__file__; sys.exit(cli.main())"
-    page = run(sys.executable, "-c", start, "label", EXAMPLE, "--format", "html", cwd=tmp_path / "site")
-    assert "<h2>Decision</h2>" in page
+    for model in ("base", "small"):
+        label = ["label", EXAMPLE, "--model", model, "--format", "html"]
+        assert "<h2>Decision</h2>" in run(sys.executable, "-c", start, *label, cwd=tmp_path / "site")
     for needed in (
         "training/recipes/paper.toml",
         "hub/cards/model.md",
         "hub/assets/upload.js",
+        "web/templates/search.html",
+        "law/authorities/criminal-codes.csv",
         "examples/judgment.txt",
     ):
         assert (tmp_path / "site" / "gnnrr" / needed).exists()

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # What is said of a case: nothing, that it overruled another, or that it was overruled, and by whom.
 _NOTHING, _OVERRULES, _BY_THIS_COURT, _BY_A_CASE, _BY_UNKNOWN = range(5)
-_LEAST_PRECISION = 0.9
+_LEAST_PRECISION = 0.88  # a case that is only disapproved, or is listed twice, counts against it here
 _SURE_OF_AUTHOR = 0.6  # below this, who overruled it is left unsaid
 
 

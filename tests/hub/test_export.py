@@ -59,7 +59,7 @@ def test_the_exported_bundled_model_runs_without_gnnrr_or_a_network_and_so_does_
     assert torch.equal(torch.tensor(remote["logits"]), checkpoint.model(**checkpoint.processor(JUDGMENT)).logits)
 
     dev = checkpoint.record["evaluations"][0]["scores"]
-    assert (card.data.license, card.data.base_model) == ("cc-by-sa-4.0", "sentence-transformers/all-MiniLM-L6-v2")
+    assert (card.data.license, card.data.base_model) == ("cc-by-sa-4.0", "FacebookAI/roberta-base")
     assert [result.metric_value for result in card.data.eval_results[:3]] == [
         round(dev[f"{mean}_f1"], 4) for mean in ("micro", "weighted", "macro")
     ]

@@ -76,7 +76,7 @@ def test_a_space(hub, model_dir):
     repository = hub.repositories["space", "owner/demo"]
     card = SpaceCard(repository.files["README.md"].decode()).data
     assert (repository.sdk, card.sdk, card.python_version) == ("gradio", "gradio", "3.11")
-    assert {card.app_file, "gnnrr/runtime/bundled/small/trained.safetensors", "gnnrr/NOTICE"} <= set(repository.files)
+    assert {card.app_file, "gnnrr/runtime/bundled/base/trained.safetensors", "gnnrr/NOTICE"} <= set(repository.files)
     requirements = repository.files["requirements.txt"].decode().split()
     assert f"gradio=={card.sdk_version}" in requirements
     assert not any("gnnrr" in line for line in requirements)
@@ -107,4 +107,4 @@ def test_training_takes_its_corpus_from_the_hub_and_pushes_the_result(hub, encod
 
 def test_an_encoder_that_is_neither_cached_nor_to_be_had_is_one_line(hub):
     line = hub.run("-m", "gnnrr", "label", ROOT / "examples").refusal()
-    assert "all-MiniLM-L6-v2 is not in the cache" in line
+    assert "roberta-base is not in the cache" in line

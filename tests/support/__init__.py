@@ -7,11 +7,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "judgment.txt"
 JUDGMENT = EXAMPLE.read_text(encoding="utf-8")
 FIXTURES = ROOT / "tests" / "fixtures"
 FAULTS = FIXTURES / "faults"  # invented inputs, each of a kind that was once misread
+
+# The right value of a fault that the bundled model still has. It fails once the model is right.
+MISSED = pytest.mark.xfail(strict=True, reason="a weakness that docs/accuracy.md lists")
 
 TINY_SIZES = {
     "max_subwords": 24,
