@@ -95,7 +95,9 @@ def _named(store: Database, column: str, name: str) -> set[int]:
 
 def _by_case(store: Database, query: Query) -> Iterator[Condition]:
     def condition(name: str, keys: set[int], column: str, lacking: str) -> Condition:
-        return Condition(f"--{name} {getattr(query, name)}", keys, keys_where(store, f"{column} IS NULL"), lacking)
+        return Condition(
+            storable(f"--{name} {getattr(query, name)}"), keys, keys_where(store, f"{column} IS NULL"), lacking
+        )
 
     if query.court is not None:
         yield condition("court", _court(store, query.court), "coalesce(forum, court)", "a court")
@@ -120,5 +122,5 @@ def conditions_of(store: Database, query: Query, roles: Sequence[str] | None) ->
     for option, kind, find in (("cites", "cites", citing_case), ("provision", "provisions", citing_provision)):
         for text in getattr(query, option):
             found = _within(find(store, storable(text)), roles)
-            yield Condition(f"--{option} {text}", set(found), citing=found, kind=kind)
+            yield Condition(storable(f"--{option} {text}"), set(found), citing=found, kind=kind)
     yield from _by_case(store, query)
