@@ -13,7 +13,7 @@ from support.browsing import PHONE, fits, serious_faults
 from support.files import judgment_pdf
 from support.mock_hub import Repository
 
-SCRIPT = ROOT / "hub" / "jobs" / "train_job.py"
+SCRIPT = ROOT / "jobs" / "train_job.py"
 
 
 def code_of(notebook):
@@ -51,7 +51,7 @@ def test_a_job_that_is_killed_resumes_on_another_machine_and_is_scored(hub, enco
 
 
 def test_the_training_notebook_fine_tunes_and_never_puts_its_state_in_public(hub, model_dir, tmp_path):
-    _, *cells = code_of(ROOT / "hub" / "jobs" / "train.ipynb")
+    _, *cells = code_of(ROOT / "jobs" / "train.ipynb")
     (recipe := tmp_path / "r.toml").write_text("[training]\nepochs = 1\n")
     options = ["--init-from", model_dir, "--recipe", recipe, "--train-file", write_corpus(tmp_path / "a.jsonl")]
     code = "\n".join([f"REPOSITORY, OPTIONS = 'owner/mine', {list(map(str, options))}", *cells])
