@@ -4,4 +4,5 @@
 OUTCOMES = ("allowed", "partly_allowed", "dismissed", "disposed", "interim", "mixed", "other")
 TREATMENTS = ("followed", "distinguished", "disapproved", "argued", "referred")
 ADVERSE = ("distinguished", "disapproved")
+DEALT_WITH = ("followed", *ADVERSE)
 THIS_COURT = "this court"  # who overruled a case, if no other case did

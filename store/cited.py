@@ -10,6 +10,7 @@ from typing import Any
 from gnnrr.law.authorities.case_names import party_words, telling
 from gnnrr.law.authorities.citations import citation_key
 from gnnrr.law.heading.forum import SUPREME_COURT
+from gnnrr.law.outcomes import THIS_COURT
 from gnnrr.store.cases import CitedCase, citation_keys, find_cases, parse_case
 from gnnrr.store.database import Database
 from gnnrr.store.identity import Case, Reference, without_year
@@ -17,21 +18,15 @@ from gnnrr.store.words import telling_words
 from gnnrr.writers.history import DOUBTED, NO_NEGATIVE_TREATMENT, OVERRULED, TREATMENT_ORDER, History, Scope, Treating
 
 _SUPREME_COURT_REPORT = re.compile(r"\b(?:(?:supp)?sc[cr](?:cri|ls|civ|onlinesc)?|(?:air|jt|manu)sc|insc|scale)\b")
+_STATUS_BY_WORST: dict[str | None, str] = {OVERRULED: OVERRULED, DOUBTED: DOUBTED, "disapproved": DOUBTED}
 _TITLE_WORDS = 3  # of a name, by which its own judgment is looked for
 _CASE_FIELDS = ("title", "court", "forum", "date", "number", "citation", "judges")
 _TREATING = f"""
     SELECT j.key, j.id, {", ".join(f"j.{name}" for name in _CASE_FIELDS)},
-        p.name, p.treatment, o.precedent IS NOT NULL, o.overruled_by, s.number, s.text, s.paragraph, s.page, s.quoted
+        p.treatment, o.precedent IS NOT NULL, o.overruled_by, s.number, s.text, s.paragraph, s.page, s.quoted
     FROM precedents p JOIN judgments j ON j.key = p.judgment LEFT JOIN overruled o ON o.precedent = p.key
     LEFT JOIN sentences s ON s.judgment = j.key AND s.number = coalesce(o.sentence, json_extract(p.sentences, '$[0]'))
     WHERE p.key {{}} ORDER BY j.date DESC, j.key"""
-
-
-def scope_of(store: Database) -> Scope:
-    return {
-        "judgments": store.value("SELECT count(*) FROM judgments"),
-        "latest": store.value("SELECT max(date) FROM judgments"),
-    }
 
 
 def _reference(title: str | None, citation: str | None, date: str | None) -> Reference:
@@ -40,7 +35,7 @@ def _reference(title: str | None, citation: str | None, date: str | None) -> Ref
 
 def _may_overrule(forum: str | None, by: str | None, is_supreme: bool) -> bool:
     """A lower court cannot overrule the Supreme Court, though it can say which case did."""
-    return not is_supreme or forum in (None, SUPREME_COURT) or by not in (None, "this court")
+    return not is_supreme or forum in (None, SUPREME_COURT) or by not in (None, THIS_COURT)
 
 
 class Citator:
@@ -52,7 +47,11 @@ class Citator:
 
     @cached_property
     def scope(self) -> Scope:
-        return scope_of(self.store)
+        value = self.store.value
+        return {
+            "judgments": value("SELECT count(*) FROM judgments"),
+            "latest": value("SELECT max(date) FROM judgments"),
+        }
 
     def stored(self, case: Case) -> tuple[int, str | None] | None:
         """Return the key and the forum of the judgment that is this case, if the store has just one."""
@@ -75,7 +74,7 @@ class Citator:
         for key, name, *row in self.store.among(_TREATING, cited.precedents):
             case: Any = dict(zip(_CASE_FIELDS, row, strict=False))
             case["judges"] = case["judges"].split("; ") if case["judges"] else []
-            _, treatment, is_overruled, by, number, text, paragraph, page, quoted = row[len(_CASE_FIELDS) :]
+            treatment, is_overruled, by, number, text, paragraph, page, quoted = row[len(_CASE_FIELDS) :]
             if is_overruled and text:
                 treatment = OVERRULED if _may_overrule(case["forum"], by, is_supreme) else DOUBTED
             found.append(
@@ -116,11 +115,7 @@ class Citator:
         return {
             "name": next((name for name in names if name in full), names[0] if names else ""),
             "citations": [citation for citation in printed if citation in citations.values()],
-            "status": OVERRULED
-            if worst == OVERRULED
-            else DOUBTED
-            if worst in (DOUBTED, "disapproved")
-            else NO_NEGATIVE_TREATMENT,
+            "status": _STATUS_BY_WORST.get(worst, NO_NEGATIVE_TREATMENT),
             "cited_by": treating,
             "key": stored[0] if stored else None,
             "store": self.scope,

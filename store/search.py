@@ -1,9 +1,11 @@
 """Answer a query: which judgments, in what order, and what the reader should know of the answer."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
+from gnnrr.law.outcomes import DEALT_WITH
 from gnnrr.law.roles import ROLES
 from gnnrr.store.cited import Citator
 from gnnrr.store.conditions import Condition, Query, conditions_of, keys_where
@@ -16,7 +18,6 @@ from gnnrr.store.words import Question, Wanted, parse
 from gnnrr.writers.base import chosen_roles
 from gnnrr.writers.history import counted
 
-_DEALT_WITH = ("followed", "distinguished", "disapproved")
 _ADD_VECTORS = "any run that adds to the store gives them theirs, such as `gnnrr label FILE -o {} --resume`"
 
 
@@ -82,7 +83,7 @@ class Search:
     def _weight(self, key: int) -> tuple[bool, int]:
         """A judgment that deals with an authority comes before one that only mentions it."""
         citing = [one for condition in self.cited for one in (condition.citing or {})[key]]
-        return any(one.about.get("treatment") in _DEALT_WITH for one in citing), sum(
+        return any(one.about.get("treatment") in DEALT_WITH for one in citing), sum(
             len(one.sentences) for one in citing
         )
 
@@ -111,10 +112,12 @@ class Search:
                 return f"{condition.name} leaves none of the {before:,} found without it"
         return f"the store has nothing {'like it' if self.query.like else 'on these words'}{within}"
 
+    @cached_property
+    def _rarities(self) -> dict[Wanted, float]:
+        return {one: self.words.rarity(self.words.having_any(one.terms)) for one in self.question.wanted}
+
     def hit(self, key: int) -> Hit | None:
-        wanted: dict[Wanted, float] = {
-            one: self.words.rarity(self.words.having_any(one.terms)) for one in self.question.wanted
-        }
+        wanted = self._rarities
         if not (hit := hit_of(self.store, key, wanted, self.roles, self.cited)):
             return None
         # An earlier store has only stems, and labels of the user's own share one column of the index.

@@ -33,13 +33,16 @@ def _form(word: str) -> str:
     return re.sub(r"([a-z])\1$", r"\1", stem).replace("y", "i")
 
 
+def _with_letters_joined(text: str) -> str:
+    return _SECTION_LETTERS.sub(lambda match: match[match.lastindex or 0], text)
+
+
 def forms_of(text: str) -> list[str]:
     """Return each word without its inflection. "120-B" is "120B".
 
     The index forgets a judgment only when given the same forms again, so a change here needs a new store version.
     """
-    joined = _SECTION_LETTERS.sub(lambda match: match[match.lastindex or 0], text)
-    return list(map(_form, _WORD.findall(joined.lower())))
+    return list(map(_form, _WORD.findall(_with_letters_joined(text).lower())))
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Term:
     @property
     def match(self) -> str:
         """Return it as a query of the `words` index, in which nothing that was typed is syntax."""
-        joined = _SECTION_LETTERS.sub(lambda match: match[match.lastindex or 0], self.text)
+        joined = _with_letters_joined(self.text)
         parted = re.sub(r"(?<=\d)(?=[A-Za-z]{1,2}\b)", " ", joined)
         return "(" + " OR ".join(f'"{spelling}"' for spelling in dict.fromkeys([joined, parted])) + ")"
 

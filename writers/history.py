@@ -3,6 +3,7 @@
 from typing import Any, TypedDict
 
 from gnnrr.law.heading.fields import Case
+from gnnrr.law.outcomes import THIS_COURT
 
 OVERRULED, DOUBTED, NO_NEGATIVE_TREATMENT = "overruled", "doubted", "no_negative_treatment"
 TREATMENT_ORDER = (OVERRULED, DOUBTED, "disapproved", "distinguished", "followed", "argued", "referred")
@@ -82,7 +83,7 @@ def pinpoint(passage: Any) -> str:
 
 def treatment_title(treating: Treating) -> str:
     treatment = treating["treatment"]
-    if treatment == OVERRULED and treating["by"] != "this court":
+    if treatment == OVERRULED and treating["by"] != THIS_COURT:
         return f"Said to be overruled by {treating['by']}" if treating["by"] else "Said to be no longer good law"
     return {"argued": "Cited by a party", "referred": "Referred to", None: "Cited"}.get(treatment) or str(
         treatment

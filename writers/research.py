@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gnnrr.law.outcomes import DEALT_WITH
 from gnnrr.results.types import Result
 from gnnrr.writers.authorities import find_precedents
 from gnnrr.writers.base import NOT_CERTAIN, View, case_line, messages_of, name_of, verdict_of
@@ -19,7 +20,6 @@ from gnnrr.writers.history import (
     treatment_title,
 )
 
-_DEALT_WITH = ("followed", "distinguished", "disapproved")
 _CHECK = "A model found the holdings, outcomes and treatments: check them against the judgments."
 
 
@@ -47,7 +47,7 @@ def _authorities(results: Sequence[Result], view: View) -> Section:
     cited: dict[tuple[str, str], list[str]] = {}
     for number, result in enumerate(results, 1):
         for authority in find_precedents(result):
-            if authority.precedent and (treatment := authority.precedent["treatment"]) in _DEALT_WITH:
+            if authority.precedent and (treatment := authority.precedent["treatment"]) in DEALT_WITH:
                 treated = next(
                     (one for one in authority.citing if one.number == authority.treated), authority.citing[0]
                 )
