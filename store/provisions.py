@@ -4,9 +4,10 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from gnnrr.law.authorities.acts import KNOWN, name_words, plain_title, signature, year_of
-from gnnrr.law.authorities.codes import counterparts
+from gnnrr.law.authorities.codes import counterparts, overlap
 from gnnrr.law.authorities.provisions import PROVISION, provision_names
 from gnnrr.law.heading.forum import OTHERS
 from gnnrr.store.citing import Citing, Found
@@ -62,13 +63,32 @@ def _citing(store: Database, name: str, statute: str, about: dict[str, object]) 
         yield judgment, Citing(", ".join(filter(None, parts)), json.loads(sentences), json.loads(roles), about)
 
 
-def _counterparts(name: str, statute: str, typed: str) -> Iterator[tuple[str, str]]:
-    """Yield each one's name and code. A sub-section is not part of `name`, so it is taken from what was `typed`."""
+def _as_written(number: str, text: str) -> list[str]:
+    """Return each mention of a section's number in `text`, with its sub-sections: "318(4)"."""
+    mentions = re.findall(rf"\b{re.escape(number)}\b(?: ?\( ?[0-9a-z]+ ?\))*", text)
+    return [mention.replace(" ", "") for mention in mentions]
+
+
+def _may_cite(store: Database, judgment: int, citing: Citing, number: str) -> bool:
+    """The store knows sections. Only its sentences tell whether a judgment cites nothing but other sub-sections."""
+    section, _, clauses = number.partition("(")
+    if not clauses:
+        return True
+    query = "SELECT text FROM sentences WHERE judgment = ? AND number IN (SELECT value FROM json_each(?))"
+    rows = store.run(query, (judgment, json.dumps(citing.sentences)))
+    written = [mention for (text,) in rows for mention in _as_written(section, text)]
+    return not written or any(overlap(mention, number) for mention in written)
+
+
+def _citing_counterparts(store: Database, name: str, statute: str, typed: str) -> Iterator[tuple[int, Citing]]:
+    """A sub-section is not part of `name`, so it is taken from what was `typed`."""
     unit, _, number = name.partition(" ")
-    with_clauses = re.search(rf"\b{re.escape(number)}(?: ?\([0-9a-z]+\))+", typed)
-    number = with_clauses[0].replace(" ", "") if with_clauses else number
-    for code, other in counterparts(KNOWN.get(signature(statute), ""), number) if unit == "Section" else ():
-        yield from ((own, code) for own in _names(f"Section {other}"))
+    title = KNOWN.get(signature(statute), "")
+    number = next(iter(_as_written(number, typed)), number)
+    for code, other in counterparts(title, number) if unit == "Section" else ():
+        for own in _names(f"Section {other}"):
+            rows = _citing(store, own, code, {"counterpart_of": f"{name}, {title}"})
+            yield from (row for row in rows if _may_cite(store, *row, other))
 
 
 def citing_provision(store: Database, text: str) -> Found:
@@ -76,11 +96,11 @@ def citing_provision(store: Database, text: str) -> Found:
     names, statute = _parse(text)
     each: list[Found] = []
     for name in names or [""]:
-        rows = list(_citing(store, name, statute, {}))
-        for other, code in dict.fromkeys(_counterparts(name, statute, text)):
-            rows += _citing(store, other, code, {"counterpart_of": f"{name}, {KNOWN[signature(statute)]}"})
         each.append(defaultdict(list))
-        for judgment, citing in rows:
-            each[-1][judgment].append(citing)
+        for judgment, citing in chain(
+            _citing(store, name, statute, {}), _citing_counterparts(store, name, statute, text)
+        ):
+            if citing not in each[-1][judgment]:
+                each[-1][judgment].append(citing)
     common = set(each[0]).intersection(*each[1:])
     return {judgment: [citing for found in each for citing in found[judgment]] for judgment in common}

@@ -20,12 +20,12 @@ def _pairs() -> list[tuple[Section, Section]]:
     return [*zip(old, new, strict=True), *zip(new, old, strict=True)]
 
 
-def _overlap(first: str, second: str) -> bool:
+def overlap(first: str, second: str) -> bool:
     """Whether one number is the other, or a part of it."""
     return first == second or first.startswith(f"{second}(") or second.startswith(f"{first}(")
 
 
 def counterparts(code: str, number: str) -> list[Section]:
     """Return the sections of the other code. A sub-section has only its own, if the tables list it."""
-    found = (other for (title, own), other in _pairs() if title == code and _overlap(own, number))
+    found = (other for (title, own), other in _pairs() if title == code and overlap(own, number))
     return list(dict.fromkeys(found))

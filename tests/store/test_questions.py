@@ -14,7 +14,7 @@ from gnnrr.law.authorities.codes import counterparts
 from gnnrr.store import meaning
 from gnnrr.store.words import forms_of
 from support import FIXTURES
-from support.library import SHORT_TITLE, write_store
+from support.library import SHORT_TITLE, judgment, write_store
 from support.results import HOSTILE
 
 
@@ -142,3 +142,17 @@ def test_a_store_is_written_and_searched_without_the_encoder(cli, tmp_path, monk
         assert "Ila Brandt" in cli("search", store, "bail for an undertrial").out
     finally:
         meaning.load_encoder.cache_clear()
+
+
+def test_a_counterpart_is_found_by_its_sub_section(tmp_path):
+    code = "Bharatiya Nyaya Sanhita"
+    results = [
+        judgment(number, "It is so.", (f"He is charged under Section {number}.", "FAC"), title=number)
+        for number in ("318", "318(2)", "318 (4)")
+    ]
+    for result in results:
+        place = {"start": len("He is charged under "), "end": result["sentences"][0]["end"] - 1}
+        result["entities"].append({**place, "text": "", "type": "PROVISION", "keys": [f"Section 318, {code}"]})
+    store = gnnrr.Store(write_store(tmp_path / "cases.db", results))
+    assert {hit["id"] for hit in store.search(provision="420 IPC")} == {"318", "318 (4)"}
+    assert {hit["id"] for hit in store.search(provision="417 IPC")} == {"318", "318(2)"}
