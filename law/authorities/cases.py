@@ -18,17 +18,10 @@ from gnnrr.law.authorities.case_names import (
     telling,
 )
 from gnnrr.law.authorities.citations import CITATION, WELL_KNOWN, citation_key, find_citations
+from gnnrr.law.authorities.short_names import NAME_AFTER, REFERS_BACK, called_cases, starts_before
 from gnnrr.law.mentions import Mention, without_overlaps
 from gnnrr.text.normalising import NormalText, Span
 
-_REFERS_BACK = re.compile(
-    r"(?:'s?)?(?: case)?,? ?[(\[] ?(?:cited |both )?supra ?[)\]]|'s?(?: first| second)? case\b|,? supra\b", re.I
-)
-_NAME = r"(?:[A-Z(][\w.')/-]{0,30} (?:(?:and|&|of|@) )?){0,7}[A-Z(][\w.)/-]{0,30}"
-_NAME_BEFORE = re.compile(rf"(?<![\w'])(?:{_NAME})$")
-_NAME_AFTER = re.compile(rf"\b(?:[Ii]n|(?:case|decision|judgment|ratio) of) (?!the )({_NAME})")
-_LEADING_WORDS = re.compile(r"(?:(?:In|The|See|But|Also|This|Court|Bench|Hon'ble|Supreme|Apex|High|of|and|\()\b ?)*")
-_CAPITAL = re.compile(r"(?<![\w.'])[A-Z]")
 _IN_RE = re.compile(r"\bIn [Rr]e\b|\bR[Ee] ?:")
 _DESIGNATION = re.compile(r"(?:\.{2}|-|\n) ?(?:appellant|petitioner|respondent|applicant|opposite part)", re.I)
 _UNDER_APPEAL = re.compile(
@@ -116,23 +109,20 @@ def _tidy(words: str) -> str:
 
 
 def _short_names(flat: str, register: _Register, own: Sequence[Party]) -> Iterator[tuple[Span, CitedCase]]:
-    for tail in _REFERS_BACK.finditer(flat):
-        if not (run := _NAME_BEFORE.search(flat, max(0, tail.start() - 120), tail.start())):
-            continue
-        first = (_LEADING_WORDS.match(flat, run.start(), run.end()) or run).end()
-        starts = [word.start() for word in _CAPITAL.finditer(flat, first, run.end())]
+    for tail in REFERS_BACK.finditer(flat):
+        starts, end = starts_before(flat, tail.start())
         cited = CITATION.search(flat, tail.end(), tail.end() + 50)
         citations = [_tidy(cited[0])] if cited and cited.start() <= tail.end() + 3 else []
         for start in starts:
-            name = flat[start : run.end()]
+            name = flat[start:end]
             if (case := register.by_short_name(name)) and ("supra" in tail[0].lower() or party_words(name) not in own):
                 register.cite(case, citations)
-                yield (start, run.end()), case
+                yield (start, end), case
                 break
         else:
-            if starts and citations and not VERSUS.search(flat, max(0, starts[0] - 80), run.end()):
-                register.add(f"{flat[starts[0] : run.end()]}'s case", citations, (starts[0], run.end()))
-    for match in _NAME_AFTER.finditer(flat):  # "In Bhajan Lal, the Court held"
+            if starts and citations and not VERSUS.search(flat, max(0, starts[0] - 80), end):
+                register.add(f"{flat[starts[0] : end]}'s case", citations, (starts[0], end))
+    for match in NAME_AFTER.finditer(flat):  # "In Bhajan Lal, the Court held"
         name = match[1].rstrip(".")
         is_telling = telling(words := party_words(name)) and words not in own and len(words) > 1
         if is_telling and (case := register.by_short_name(name, whole=True)):
@@ -145,7 +135,7 @@ def _without_versus(flat: str, mention: Mention, register: _Register) -> CitedCa
     citations = list(CITATION.finditer(flat, mention.start, mention.end + 25))
     citations = [match for match in citations if match.start() < mention.end + 8]
     name = _tidy(flat[mention.start : min(citations[0].start(), mention.end)].rstrip("([ ") if citations else words)
-    name = _REFERS_BACK.split(name)[0] if party_words(name) else ""
+    name = REFERS_BACK.split(name)[0] if party_words(name) else ""
     known = next(
         (register.by_citation[k] for m in citations if (k := citation_key(m[0])) in register.by_citation), None
     )
@@ -196,6 +186,26 @@ def _add_unnamed(text: str, register: _Register, heading_end: int, is_free: Call
                 ends[end] = register.add(_tidy(words), [_tidy(words)], (start, end))
 
 
+def _add_short_names_alone(flat: str, register: _Register, own: Sequence[Party], heading_end: int) -> None:
+    """List the cases that are never named in full. Wherever else such a name stands, it means that case too."""
+    is_taken = bytearray(b"\1" * heading_end).ljust(len(flat), b"\0")
+    for start, end in (place for case in register.cases for place in case.places):
+        is_taken[start:end] = b"\1" * (end - start)
+    for name in dict.fromkeys(flat[start:end] for start, end in called_cases(flat)):
+        words = telling(party_words(name))
+        if any(words <= side for side in own):
+            continue
+        places = (match.span() for match in re.finditer(rf"(?<!\w){re.escape(name)}(?![A-Za-z])", flat))
+        for start, end in places:
+            if any(is_taken[start:end]) or VERSUS.search(flat, max(0, start - 12), end + 12):
+                continue
+            is_taken[start:end] = b"\1" * (end - start)
+            if case := register.by_short_name(name):
+                case.places.append((start, end))
+            else:
+                register.add(name, [], (start, end))
+
+
 def find_cases(
     normal: NormalText, tagged: Sequence[Mention], title: str | None, heading_end: int, notes: Sequence[tuple[int, str]]
 ) -> tuple[list[CitedCase], list[Mention]]:
@@ -228,6 +238,9 @@ def find_cases(
     for span, case in short:
         case.places.append(span)
     _add_unnamed(normal.text, register, heading_end, is_free)
+    # What only a short name shows is too unsure to be an entity.
+    entities = [(place, case) for case in register.cases for place in sorted(case.places)]
+    _add_short_names_alone(flat, register, own, heading_end)
 
     keys: set[str] = set()
     for number, case in enumerate(cases := sorted(register.cases, key=lambda case: min(case.places))):
@@ -238,5 +251,5 @@ def find_cases(
         )
         keys.add(case.key)
         case.places.sort()
-    mentions = (Mention(a, b, "PRECEDENT", (case.key,)) for case in cases for a, b in case.places if a < b)
+    mentions = (Mention(a, b, "PRECEDENT", (case.key,)) for (a, b), case in entities if a < b)
     return cases, without_overlaps(mentions)

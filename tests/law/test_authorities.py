@@ -54,6 +54,13 @@ def test_provisions(text, keys):
             ["Varnok Corpn. v. Registrar of Ships"],
         ),
         ("iv. He wrote to the Collector\n\nv. Mohan Das then left.", []),
+        ("Mohan Das (supra) was overruled in Tara Bai's case. Mohan Das is no guide.", ["Mohan Das", "Tara Bai"]),
+        (
+            "We follow the decision in K.L. Varnok, as did Anil Sen v. Uttara Mills. See Anil Sen (supra).",
+            ["K.L. Varnok", "Anil Sen v. Uttara Mills"],
+        ),
+        ("In Petitioner's case, the petitioner relies on Rule 5 (supra) and the Table (supra), a long table.", []),
+        ("The judgment in Civil Appeal No. 12 of 2020 is set aside.", []),
     ],
 )
 def test_cases(text, names):
