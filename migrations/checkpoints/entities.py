@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from gnnrr.law.mentions import Mention, to_normal, to_original, without_overlaps
 from gnnrr.law.names import with_keys
+from gnnrr.law.sides import find_links
 from gnnrr.migrations.checkpoints.patterns import VERSUS, legislation, match_patterns
 from gnnrr.migrations.checkpoints.precedents import link_precedents, separate_cases
-from gnnrr.migrations.checkpoints.sides import find_links
 from gnnrr.migrations.checkpoints.statutes import legislation_keys
 from gnnrr.text.normalising import normalise
 

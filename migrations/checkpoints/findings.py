@@ -7,12 +7,12 @@ import numpy as np
 
 from gnnrr.law.authorities.linking import listed, resolve_authorities, sentences_citing
 from gnnrr.law.roles import DEFAULT_CONVENTION, ROLES
+from gnnrr.law.sides import LINK_TYPES
 from gnnrr.migrations.checkpoints.decision import find_outcome
 from gnnrr.migrations.checkpoints.holding import find_holding
 from gnnrr.migrations.checkpoints.operative import disposing
 from gnnrr.migrations.checkpoints.quotations import locate
 from gnnrr.migrations.checkpoints.reading import BriefReading
-from gnnrr.migrations.checkpoints.sides import LINK_TYPES
 from gnnrr.migrations.checkpoints.treatment import decide, treatment_features
 from gnnrr.network.batch import Reading
 from gnnrr.results.findings import Findings, body_of, case_of, predicted_roles

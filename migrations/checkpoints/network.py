@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from gnnrr.law.outcomes import OUTCOMES, TREATMENTS
 from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.law.sides import LINK_TYPES, SPEAKS
 from gnnrr.migrations.checkpoints.entities import find_mentions
 from gnnrr.migrations.checkpoints.findings import released_findings
 from gnnrr.migrations.checkpoints.lexicon import Lexicon
 from gnnrr.migrations.checkpoints.patterns import CITATION, VERSUS
 from gnnrr.migrations.checkpoints.quotations import Quotations
-from gnnrr.migrations.checkpoints.sides import LINK_TYPES, SPEAKS
 from gnnrr.network.batch import Batch, Reading
 from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
 from gnnrr.network.features import DocumentFeatures

@@ -1,4 +1,7 @@
-"""Inputs of a version 2 checkpoint: which side a word stands for, and who first cited a case."""
+"""Which side a word such as "the management" or "Mr. Rao" stands for, and which side first cited a case.
+
+These are only inputs, whose weights a network learns. Stored checkpoints depend on them, so they may not change.
+"""
 
 import re
 from bisect import bisect_left
