@@ -41,6 +41,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         hidden_size: The width of a sentence vector.
         surface_features: Tell the model each sentence's place in the document, length and typography.
         sentence_cues: Tell it a sentence's quotation marks, layout, stock phrases and types of entity.
+        context_cues: Tell it which side is speaking, and how far back each of those cues last stood.
         state_shortcut: Add the mean encoder state of each sentence, and of its opening, to its vector.
         cue_gain: Cues are few beside the encoder's states, and would be learnt too slowly without this factor.
         shortcut_gain: The shortcut's many inputs would drown the rest, and overfit, so they are multiplied by this.
@@ -55,6 +56,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         contrastive_groups, contrastive_draws: B and k of algorithm 1.
         contrastive_denominator: Sum over the "negatives" alone (eq. 12), or "all" others (Khosla et al.).
         shift_weight, role_weight, contrastive_weight: The weights of eq. 13.
+        sentence_loss_share: The share of the roles' loss that is each sentence's own cross-entropy, not the CRF's.
         conventions: The names of further outputs for the roles, each taught by a corpus that uses them its own way.
         heads: Further heads by name, such as "outcome", each with the weight of its loss.
         passage_size: The hidden width of the brief's heads, and of what they read in a passage's words.
@@ -86,6 +88,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     hidden_size: int = 1024
     surface_features: bool = False
     sentence_cues: bool = False
+    context_cues: bool = False
     state_shortcut: bool = False
     cue_gain: float | int = 2.0
     shortcut_gain: float | int = 0.4
@@ -117,6 +120,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     shift_weight: float | int = 0.55
     role_weight: float | int = 0.35
     contrastive_weight: float | int = 0.1
+    sentence_loss_share: float | int = 0.0
 
     conventions: list[str] | None = None
     heads: dict[str, float | int] | None = None

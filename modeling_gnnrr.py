@@ -167,8 +167,8 @@ class GnnrrModel(SavesFlatCode, Network, PreTrainedModel):
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
         # These initialisers leave loaded tensors alone, which `reset_parameters` does not.
-        if module is getattr(self, "placement", None):
-            init.zeros_(module.weight)  # a layout that no training text has must count for nothing
+        if module is getattr(self, "placement", None) or module is getattr(self, "context_cues", None):
+            init.zeros_(module.weight)  # a cue that no training text has must count for nothing
         elif isinstance(module, nn.Linear | GraphLinear | GATConv):
             for name, parameter in module.named_parameters(recurse=False):
                 bound = parameter.shape[-1] ** -0.5

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PLACE_SIZE = 5
 SURFACE_SIZE = PLACE_SIZE + 7
+LEADING_NUMBER, OPENING_MARK, CLOSING_MARK = range(PLACE_SIZE + 3, PLACE_SIZE + 6)  # columns of `surface`
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,}(?:[ .,&/-]+[A-Z]{2,})+\b|\b[A-Z]{5,}\b")  # and no short acronym alone
 _LEADING_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
 

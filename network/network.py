@@ -15,6 +15,7 @@ from gnnrr.law.authorities.linking import link_entities
 from gnnrr.law.mentions import Mention
 from gnnrr.network.batch import Batch, Reading
 from gnnrr.network.cases import CaseReader
+from gnnrr.network.context_cues import CONTEXT_CUE_SIZE, context_cues
 from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, PLACEMENT_SIZE, entity_cues
 from gnnrr.network.encoder import Encoder
 from gnnrr.network.features import DocumentFeatures
@@ -66,6 +67,8 @@ class Network(nn.Module):
         if self.config.sentence_cues:
             self.cues = nn.Linear(CUE_SIZE + len(ENTITY_TYPES), self.config.hidden_size, bias=False)
             self.placement = nn.Linear(PLACEMENT_SIZE, self.config.hidden_size, bias=False)
+        if self.config.context_cues:
+            self.context_cues = nn.Linear(CONTEXT_CUE_SIZE, self.config.hidden_size, bias=False)
 
     def add_heads(self) -> None:
         heads = nn.ModuleDict({name: make_head(name, self.config) for name in self.config.head_weights})
@@ -180,16 +183,16 @@ class Network(nn.Module):
 
     def with_cues(self, sentences: Tensor, batch: Batch, documents: Sequence[DocumentFeatures]) -> Tensor:
         """Ours, not the paper's: add each sentence's stock phrases, entity types and layout to its vector."""
-        if not self.config.sentence_cues:
-            return sentences
-        types = torch.cat([entity_cues(d.mentions or (), d.word_spans, d.words_per_sentence) for d in documents])
-        cues = torch.cat([batch.cues, types.to(batch.cues.device)], dim=1)
+        types = [entity_cues(d.mentions or (), d.word_spans, d.words_per_sentence) for d in documents]
         gain = self.config.cue_gain
-        return (
-            sentences
-            + self.cues(gain * cues.to(sentences.dtype))
-            + self.placement(gain * batch.placement.to(sentences.dtype))
-        )
+        if self.config.sentence_cues:
+            cues = torch.cat([batch.cues, torch.cat(types).to(batch.cues.device)], dim=1)
+            sentences = sentences + self.cues(gain * cues.to(sentences.dtype))
+            sentences = sentences + self.placement(gain * batch.placement.to(sentences.dtype))
+        if self.config.context_cues:
+            around = torch.cat(list(map(context_cues, documents, types)))
+            sentences = sentences + self.context_cues(gain * around.to(sentences))
+        return sentences
 
     def _edges(self, batch: Batch, documents: Sequence[DocumentFeatures]) -> Tensor:
         """Return the collator's edges, and those of the mentions that it was not given."""

@@ -25,6 +25,7 @@ from gnnrr.training.recipe import Recipe
 logger = logging.getLogger(__name__)
 
 _STANDARDISING_STRIDE = 5  # sub-words
+_MAY_BE_NEW = ("heads.", "case_reader.", "placement.", "context_cues.", "sentence_encoder.wording.")
 
 
 def _config(settings: dict, roles: Sequence[str], corpus: Corpus) -> GnnrrConfig:
@@ -96,7 +97,7 @@ def _copy_weights(model: GnnrrModel, source: Mapping[str, Tensor], old_roles: Se
             tensor[new_rows[:, None], new_rows] = old[old_rows[:, None], old_rows]
         elif old is not None and tensor.shape[is_by_role:] == old.shape[is_by_role:]:
             tensor[new_rows if is_by_role else ...] = old[old_rows if is_by_role else ...]
-        elif is_by_role or not name.startswith(("heads.", "case_reader.", "placement.", "sentence_encoder.wording.")):
+        elif is_by_role or not name.startswith(_MAY_BE_NEW):
             raise UserError(
                 f"the recipe's [model] does not fit the checkpoint of --init-from ({name} differs); "
                 "leave out --recipe, or the sizes in it"

@@ -62,6 +62,7 @@ class RoleHead(Head):
     def __init__(self, config: "GnnrrConfig") -> None:
         super().__init__(config)
         self.roles = config.roles
+        self.sentence_share = config.sentence_loss_share
         names = [DEFAULT_CONVENTION, *(config.conventions or ())]
         self.outputs = nn.ModuleDict({name: RoleOutput(config.joined_size, len(self.roles)) for name in names})
 
@@ -76,7 +77,9 @@ class RoleHead(Head):
         return self.output_for(reading.document.convention).role_classifier(self.dropout(reading.joined)).float()
 
     def loss(self, output: Tensor, target: Tensor, document: DocumentFeatures) -> Tensor:
-        return self.output_for(document.convention).role_crf.negative_log_likelihood(output, target)
+        """Under the CRF's loss alone, the transitions carry a role on, and the network never learns to remember it."""
+        of_path = self.output_for(document.convention).role_crf.negative_log_likelihood(output, target)
+        return of_path.lerp(nn.functional.cross_entropy(output, target), self.sentence_share)
 
     def best_path(self, output: Tensor, document: DocumentFeatures) -> list[int]:
         return self.output_for(document.convention).role_crf.best_path(output)

@@ -1,8 +1,12 @@
+import math
+
 import pytest
 import torch
 
 from gnnrr.law.mentions import Mention
+from gnnrr.law.sides import LINK_TYPES
 from gnnrr.migrations.checkpoints.network import favour_speakers
+from gnnrr.network.context_cues import context_cues, traces
 from gnnrr.network.cues import CUE_SIZE, ENTITY_TYPES, entity_cues
 from support.tiny import tiny_model
 
@@ -55,6 +59,27 @@ def test_an_entitys_type_goes_to_the_sentence_that_mentions_it(processor):
     mentions = [Mention(0, 3, "WITNESS"), Mention(4, 8, "MY_OWN"), Mention(23, 27, "GPE")]
     marked = entity_cues(mentions, document.word_spans, document.words_per_sentence).nonzero().tolist()
     assert [(sentence, ENTITY_TYPES[kind]) for sentence, kind in marked] == [(0, "WITNESS"), (2, "GPE")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_trace_fades_from_the_last_sentence_that_had_the_flag(seed):
+    flags = (torch.rand(40, 3, generator=torch.Generator().manual_seed(seed)) < 0.1).float()
+
+    def trace(sentence, flag, span):
+        return max((math.exp((at - sentence) / span) for at in range(sentence + 1) if flags[at, flag]), default=0)
+
+    expected = [[trace(sentence, flag, span) for span in (8, 60) for flag in range(3)] for sentence in range(40)]
+    torch.testing.assert_close(traces(flags), torch.tensor(expected))
+
+
+@pytest.mark.parametrize(
+    ("appellant", "speaker"), [("workman", "RESPONDENT_SPEAKS"), ("management", "PETITIONER_SPEAKS")]
+)
+def test_counsel_speaks_for_the_side_that_the_judgment_gives_the_party(processor, appellant, speaker):
+    sentences = [f"The appellant-{appellant} lost below.", "Counsel for the management submits that he left."]
+    document = processor.encode(sentences=sentences)
+    sides = context_cues(document, torch.zeros(2, len(ENTITY_TYPES)))[1, : len(LINK_TYPES)]
+    assert [kind for kind, is_set in zip(LINK_TYPES, sides, strict=True) if is_set] == [speaker]
 
 
 def test_a_released_checkpoint_gives_an_argument_to_the_side_that_last_spoke():

@@ -10,7 +10,7 @@ import torch
 from gnnrr.network.crf import DocumentCRF
 from gnnrr.network.heads.contrastive import ContrastiveHead, anchor_losses, sample_sentences
 from support import LABELS, SENTENCES
-from support.tiny import tiny_model
+from support.tiny import role_output, tiny_model
 
 
 def path_probabilities(crf, emissions):
@@ -97,3 +97,14 @@ def test_equation_13_weighs_the_three_losses():
     outputs = model(**processor(sentences=SENTENCES, labels=LABELS))
     expected = 0.55 * outputs.shift_loss + 0.35 * outputs.role_loss + 0.1 * outputs.contrastive_loss
     torch.testing.assert_close(outputs.loss, expected)
+
+
+def test_the_roles_loss_mixes_the_paths_and_each_sentences_own():
+    model, processor = tiny_model(sentence_loss_share=0.25)
+    inputs = processor(sentences=SENTENCES[0][:3], labels=LABELS[0][:3])
+    outputs = model(**inputs)
+    emissions = outputs.head_outputs[0]["role"]
+    gold = [model.config.roles.index(role) for role in LABELS[0][:3]]
+    of_path = -math.log(path_probabilities(role_output(model).role_crf, emissions)[tuple(gold)]) / 3
+    of_sentences = -emissions.log_softmax(1)[range(3), gold].mean().item()
+    assert outputs.role_loss.item() == pytest.approx(0.75 * of_path + 0.25 * of_sentences, rel=1e-4)
