@@ -61,6 +61,10 @@ class TrainingData:
         return self._varier(document, generator)
 
 
+def _is_passage(document: DocumentFeatures) -> bool:
+    return not document.targets.keys() & {"role", TAGGER} and len(document.spans) <= _PASSAGE
+
+
 def labels_of(document: LabelledDocument) -> Labels:
     places = {(sentence.start, sentence.end): index for index, sentence in enumerate(document.sentences)}
     return Labels(document.fields, dict(enumerate(map(places.get, document.numbered))))
@@ -125,7 +129,11 @@ class Documents:
         scores = model.eval().read_words(Batch(**inputs), [TAGGER])[0].word_scores if TAGGER in model.heads else {}
         self.features[index] = model.link(self.features[index], scores)
 
-    def for_heads(self, model: GnnrrModel, heads: Collection[str], cache: StateCache | None) -> TrainingData:
+    def for_heads(
+        self, model: GnnrrModel, heads: Collection[str], cache: StateCache | None, passages: int = 1
+    ) -> TrainingData:
+        """`passages` is how often an epoch shows each short row without roles."""
+
         def is_taught(index: int, names: Collection[str]) -> bool:
             fields = {"labels": any(self.labelled[index].roles), **self.labelled[index].fields}
             return any(model.heads[name].field in fields or (name == "role" and fields["labels"]) for name in names)
@@ -141,10 +149,9 @@ class Documents:
         taught = [index for index in indices if self.features[index].targets.keys() & set(heads)]
         first_held_out, first_other = self.counts[0], sum(self.counts)
         train = [self.features[index] for index in taught if index < first_held_out]
-        passages = [one for one in train if not one.targets.keys() & {"role", TAGGER} and len(one.spans) <= _PASSAGE]
         return replace(
             data,
-            train=train + passages * (self.variety.passages - 1),
+            train=[one for one in train for _ in range(passages if _is_passage(one) else 1)],
             held_out=[self.features[index] for index in taught if first_held_out <= index < first_other],
             variety=self.variety if sentence_heads else VarietySettings(),
             reformatted=dict(zip(self.originals, self.features[first_other:], strict=True)) if sentence_heads else {},

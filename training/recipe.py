@@ -85,10 +85,9 @@ class VarietySettings:
     extract: float | int = 0.0  # the chance that it is only a random stretch
     unfinished: float | int = 0.0  # the chance that it stops before its conclusions, and so has no outcome
     indented: float | int = 0.0  # the chance that its quotations, and some other passages, are indented as in a PDF
-    passages: int = 1  # how often an epoch shows each short row without roles, which is cheap and has the rare answers
 
     def __post_init__(self) -> None:
-        _check_ranges(self, ("passages",), ("reformatted", "swapped", "cut", "extract", "unfinished", "indented"))
+        _check_ranges(self, (), ("reformatted", "swapped", "cut", "extract", "unfinished", "indented"))
 
 
 @strict
@@ -106,13 +105,18 @@ class TaggerSettings:
 @strict
 @dataclass(frozen=True)
 class VerdictSettings:
-    """After the network, train the outcome, treatment and overruled heads alone, for longer than the roles bear."""
+    """After the network, train the outcome, treatment and overruled heads alone.
+
+    A passage is a short row without roles. Passages have the rare answers, but thousands of steps on them would
+    unsettle the roles. So if there is such a stage, the network's does not see them.
+    """
 
     epochs: int = 0
     learning_rate: float | int = 1e-3
+    passages: int = 1  # how often an epoch shows each
 
     def __post_init__(self) -> None:
-        _check_ranges(self, ("learning_rate",), ())
+        _check_ranges(self, ("learning_rate", "passages"), ())
 
 
 @dataclass(frozen=True)

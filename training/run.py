@@ -229,7 +229,7 @@ def train(options: RunOptions) -> Checkpoint | None:
         network = next(stage for stage in stages if stage.name == NETWORK)
         standardise(model, documents.sample(_STANDARDISING_DOCUMENTS, cache_for(network.cached_layers)))
     for stage in stages:
-        data = documents.for_heads(model, stage.heads, cache_for(stage.cached_layers))
+        data = documents.for_heads(model, stage.heads, cache_for(stage.cached_layers), stage.passages)
         torch.manual_seed(options.seed)
         with adapted(model.encoder, stage.adapters, stage.settings.mixed_precision):
             Trainer(model, stage, data, accelerator, state, folder / STATE_FILE).fit()

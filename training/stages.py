@@ -1,8 +1,8 @@
 """A recipe as the stages that the one loop runs: what each trains, on which heads' labels, from which cached states.
 
 The tagger comes first, since the graph is built from its entities. The network then learns on the frozen encoder's
-states, which is cheap, and the verdicts' heads may go on alone. Adapters come last and train together with all the
-rest, so that nothing ever learns from states that an encoder has already fitted to the same documents.
+states, which is cheap, and the verdicts' heads may go on alone. Any adapters come last and train together with all
+the rest, so that nothing ever learns from states that an encoder has already fitted to the same documents.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -32,6 +32,7 @@ class Stage:
     settings: TrainingSettings
     rate_of: Callable[[str], float]  # each parameter's learning rate, by its name; 0 keeps it frozen
     cached_layers: int  # how many of the encoder's layers are read from the cache
+    passages: int = 1  # how often an epoch shows each
     adapters: TuningSettings | None = None
 
 
@@ -63,14 +64,15 @@ def stages_of(recipe: Recipe, model: GnnrrModel, taught: Collection[str]) -> lis
 
     tagging = settings(recipe.tagger.epochs, recipe.tagger.learning_rate, warmup=0.05)
     stages = [Stage("tagger", tagger, tagging, tagger_rate, layers)] if tagger else []
-    stages.append(Stage(NETWORK, others, recipe.training, network_rate, layers if is_frozen else 0))
-    if recipe.verdicts.epochs and (verdicts := [name for name in VERDICT_HEADS if name in taught]):
+    verdicts = [name for name in VERDICT_HEADS if name in taught and recipe.verdicts.epochs]
+    stages.append(Stage(NETWORK, others, recipe.training, network_rate, layers if is_frozen else 0, int(not verdicts)))
+    if verdicts:
         judging = settings(recipe.verdicts.epochs, recipe.verdicts.learning_rate, warmup=0.05)
-        stages.append(Stage("verdicts", verdicts, judging, verdict_rate, layers))
+        stages.append(Stage("verdicts", verdicts, judging, verdict_rate, layers, recipe.verdicts.passages))
     if is_frozen and recipe.tuning.layers:
         adapting = settings(recipe.tuning.epochs, recipe.tuning.learning_rate, recipe.tuning.warmup)
         lower = max(layers - recipe.tuning.layers, 0)
-        stages.append(Stage("adapters", others + tagger, adapting, adapting_rate, lower, recipe.tuning))
+        stages.append(Stage("adapters", others + tagger, adapting, adapting_rate, lower, adapters=recipe.tuning))
     elif tagger and not is_frozen:  # the layers that it reads have changed
         stages.append(Stage("tagger again", tagger, tagging, tagger_rate, layers))
     return stages

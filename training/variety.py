@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.network.cues import IS_INDENTED, STARTS_LINE
 from gnnrr.network.features import DocumentFeatures
 from gnnrr.network.heads.base import HEAD_CLASSES
 from gnnrr.network.heads.outcome import OTHER
@@ -24,7 +25,6 @@ _LONGEST_HEADING, _LONGEST_BODY = 6, 10
 _QUOTATIONS_INDENTED = (0.3, 1.0)  # the range over documents
 _HEADINGS_INDENTED = 0.5
 _OTHERS_INDENTED = 0.07
-_STARTS_LINE, _IS_INDENTED = 0, 3  # columns of `placement`
 
 
 def _blocks(document: DocumentFeatures) -> Iterator[tuple[int, int, int]]:
@@ -54,11 +54,11 @@ def _indented(document: DocumentFeatures, generator: random.Random) -> DocumentF
     of_quotations = generator.uniform(*_QUOTATIONS_INDENTED)
     opening = _opening(document)
     is_indented = False
-    for index, starts_line in enumerate(placement[:, _STARTS_LINE].tolist()):
+    for index, starts_line in enumerate(placement[:, STARTS_LINE].tolist()):
         if starts_line or not index:
             chance = of_quotations if quoted[index] else _HEADINGS_INDENTED if index < opening else _OTHERS_INDENTED
             is_indented = generator.random() < chance
-        placement[index, _IS_INDENTED] = is_indented
+        placement[index, IS_INDENTED] = is_indented
     return replace(document, placement=placement)
 
 
