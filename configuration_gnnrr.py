@@ -49,7 +49,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
         sentence_residual: Normalise the sentence vector, and give it to the classifier beside its context.
         graph: "entity" for the paper's word graph, "heterogeneous" for HeterSum's, or "none".
         share_graph_layers: Apply one GAT layer `graph_layers` times, instead of stacking different ones.
-        entity_edges: Join an entity's mentions in a "star" around the first, or in a "clique".
+        entity_edges: Join an entity's mentions in a "star" around the first, in a "clique", or by "none".
         entity_types: The types that the learned tagger marks. Without them there is none.
         label_shift: Predict whether the role changes after each sentence.
         contrastive: Add the supervised contrastive loss.
@@ -101,7 +101,7 @@ class GnnrrConfig(SavesFlatCode, PreTrainedConfig):
     graph_heads: int = 4
     graph_ffn_size: int = 512
     share_graph_layers: bool = True
-    entity_edges: Literal["star", "clique"] = "star"
+    entity_edges: Literal["star", "clique", "none"] = "star"
 
     entity_types: list[str] | None = None
     tagger_size: int = 128

@@ -39,7 +39,7 @@ def sequence_edges(words_per_sentence: Tensor) -> Tensor:
 def entity_edges(mentions: Sequence[Mention], word_spans: Tensor, shape: str) -> Tensor:
     """(2, edges): both ways between the first words of one document's mentions that share a key.
 
-    A "star" joins an entity's first mention to each of the others; a "clique" joins every pair.
+    A "star" joins an entity's first mention to each of the others; a "clique" joins every pair; "none" joins none.
     """
     entities: dict[str, set[int]] = defaultdict(set)
     for mention, head in first_words(mentions, word_spans.cpu().numpy()):
@@ -47,7 +47,7 @@ def entity_edges(mentions: Sequence[Mention], word_spans: Tensor, shape: str) ->
             entities[key].add(head)
     pairs: set[tuple[int, int]] = set()
     for words in map(sorted, entities.values()):
-        hubs = words[:1] if shape == "star" else words
+        hubs = {"star": words[:1], "clique": words, "none": []}[shape]
         pairs.update((hub, word) for hub in hubs for word in words if word > hub)
     one_way = torch.tensor(sorted(pairs), dtype=torch.long).view(-1, 2).T
     return torch.cat([one_way, one_way.flip(0)], dim=1)

@@ -8,6 +8,7 @@ from comparing.comparison import PAPER, report
 from comparing.experiments import Experiment, run_queue
 
 from gnnrr.cli.reporting import run_reporting
+from gnnrr.readers.errors import UserError
 from gnnrr.training.run import RunOptions
 
 
@@ -18,6 +19,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--train-file", type=Path, required=True, metavar="F")
     scoring("--folds", type=int, choices=range(2, 11), metavar="K", help="cross-validate on it; choose by this")
     scoring("--score", type=Path, metavar="GOLD", help="score on this file; only report this")
+    add("--of", choices=("roles", "treatments"), default="roles", help="treatments: of cases mentioned far apart")
     add("--seeds", type=int, choices=range(1, 21), default=3, metavar="N", help="default: %(default)s")
     add("--jobs", type=int, choices=range(1, 65), default=1, metavar="N", help="runs side by side (default: 1)")
     add("--output-dir", type=Path, default=Path("runs/compare"), metavar="DIR", help="default: %(default)s")
@@ -46,10 +48,12 @@ def _compare(arguments: argparse.Namespace) -> int:
     )
     results = {
         Path(recipe).stem: [
-            [d for fold in folds for d in experiment(recipe, seed, fold).result() or ()] for seed in seeds
+            [d for fold in folds for d in experiment(recipe, seed, fold).result(arguments.of) or ()] for seed in seeds
         ]
         for recipe in recipes
     }
+    if not all(any(run) for runs in results.values() for run in runs):
+        raise UserError(f"the scored documents have no labelled {arguments.of} to compare")
     print(report(results))
     return 0
 

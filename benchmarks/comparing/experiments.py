@@ -14,14 +14,20 @@ from typing import Any
 import torch
 
 from comparing.bootstrap import Confusion, confusion_of
+from gnnrr.law.outcomes import TREATMENTS
+from gnnrr.law.roles import DEFAULT_CONVENTION
+from gnnrr.network.batch import Batch, Reading
+from gnnrr.network.heads.base import Head
+from gnnrr.network.heads.cited import UNKNOWN
 from gnnrr.readers.document import sha256_of
 from gnnrr.readers.errors import UserError
+from gnnrr.results.findings import predicted_roles
 from gnnrr.runtime.checkpoints import Checkpoint
 from gnnrr.runtime.devices import choose_device
 from gnnrr.training.cache import StateCache, cache_root
 from gnnrr.training.corpora.labelled import LabelledDocument, read_labelled
 from gnnrr.training.corpora.splits import duplicate_groups
-from gnnrr.training.data import TrainingData
+from gnnrr.training.data import TrainingData, labels_of
 from gnnrr.training.recipe import Recipe
 from gnnrr.training.run import RunOptions, recipe_of, train
 from gnnrr.writers.atomic import atomic_file
@@ -29,6 +35,7 @@ from gnnrr.writers.atomic import atomic_file
 logger = logging.getLogger(__name__)
 
 RESULT_VERSION = 2
+_FAR = 1500  # characters, or about two paragraphs
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,8 @@ class Experiment:
         files = self.options.train_file, self.options.entity_file, self.gold
         return sha256_of(" ".join(sha256_of(file.read_bytes()) if file else "" for file in files))
 
-    def result(self) -> list[Confusion] | None:
-        """Each scored document's counts, or None if it has not been run."""
+    def result(self, of: str = "roles") -> list[Confusion] | None:
+        """Each scored document's counts of "roles" or "treatments", or None if it has not been run."""
         if not self.result_path.exists():
             return None
         stored = json.loads(self.result_path.read_bytes())
@@ -69,7 +76,7 @@ class Experiment:
             stored["recipe"] = upgrade_recipe(stored["recipe"])
         if Recipe.from_dict(stored["recipe"]) != recipe_of(self.options) or stored["data"] != self._data():
             raise UserError(f"{self.result_path}: it is of another recipe or data; delete it, or use new --results")
-        return [document["roles"] for document in stored["documents"]]
+        return [document.get(of, {}) for document in stored["documents"]]
 
     def run(self) -> None:
         documents, places = self._documents()
@@ -103,10 +110,24 @@ def _score(
         cache.fill(features)
     data, roles, rows = TrainingData([], [], processor.collator, cache), model.config.roles, []
     for document, own in zip(documents, features, strict=True):
-        predicted = [roles[index] for index in model(**data.batch(own, model.device)).predictions[0]]
+        (reading,) = model.read(Batch(**data.batch(own, model.device)))
+        predicted = [roles[index] for index in predicted_roles(model, reading, DEFAULT_CONVENTION).path]
         gold = document.checked_roles(roles, Path(document.id))
-        rows.append({"id": document.id, "roles": confusion_of(predicted, gold)})
+        treatments = _far_treatments(model.heads["treatment"], reading, document) if "treatment" in model.heads else {}
+        rows.append({"id": document.id, "roles": confusion_of(predicted, gold), "treatments": treatments})
     return rows
+
+
+def _far_treatments(head: Head, reading: Reading, document: LabelledDocument) -> Confusion:
+    """Count the likeliest treatment of each labelled case whose first and last mentions lie far apart."""
+    cases = reading.document.cases or ()
+    target = head.target(labels_of(document), reading.document)
+    if target is None:
+        return {}
+    verdicts = head.predict(head(reading), reading.document)
+    far = [index for index, case in enumerate(cases) if case.places[-1][0] - case.places[0][0] >= _FAR]
+    labels = {index: TREATMENTS[target[index, 0]] for index in far if target[index, 0] != UNKNOWN}
+    return confusion_of([verdicts[index].best for index in labels], list(labels.values()))
 
 
 def run_queue(experiments: Sequence[Experiment], jobs: int) -> None:

@@ -40,6 +40,7 @@ def test_edges_equal_brute_force(documents):
     features = [PROCESSOR.encode(None, *document) for document in zip(sentences, mentions, strict=True)]
     assert edges_seen(GraphCollator("star")(features)) == sorted(plain + star)
     assert edges_seen(GraphCollator("clique")(features)) == sorted(plain + clique)
+    assert edges_seen(GraphCollator("none")(features)) == sorted(plain)
 
 
 def test_found_entity_edges_join_mentions_of_one_entity_in_one_document():

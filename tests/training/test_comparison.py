@@ -77,3 +77,22 @@ def test_cross_validation_scores_each_document_once_unseen_and_goes_on_where_it_
     assert run_main(compare, arguments).out == first.out
     write_recipe(recipes[0], frozen, epochs=3)
     assert "another recipe" in run_main(compare, arguments).refusal()
+
+
+def test_only_a_case_that_is_mentioned_far_apart_counts_for_treatments(run_main, encoder_dir, tmp_path):
+    def row(number):
+        far, near = "Mohan Das v. State of Kerala", "Gopal Rao v. Union of India"
+        facts = [f"Witness {place} of case {number} spoke of the money." for place in range(50)]
+        sentences = [f"Counsel has cited {far}.", *facts, f"We follow {near}.", f"We doubt {far}."]
+        precedents = [{"name": far, "treatment": "distinguished"}, {"name": near, "treatment": "followed"}]
+        return {"id": number, "sentences": sentences, "labels": ["FAC"] * len(sentences), "precedents": precedents}
+
+    compare, out = runpy.run_path(ROOT / "benchmarks" / "compare.py")["main"], tmp_path / "out"
+    (train := tmp_path / "train.jsonl").write_text(json.dumps(row(1)))
+    (gold := tmp_path / "gold.jsonl").write_text(json.dumps(row(2)))
+    recipe = write_recipe(tmp_path / "apart.toml", {"freeze_encoder": True, "entity_edges": "none"}, epochs=1)
+    arguments = [recipe, "--train-file", train, "--score", gold, "--seeds", 1, "--of", "treatments"]
+    printed = run_main(compare, [*arguments, "--encoder", encoder_dir, "--output-dir", out, "--cache-dir", tmp_path])
+    (counts,) = [one["treatments"] for one in json.loads((out / "apart-seed0.json").read_text())["documents"]]
+    assert {label: sum(calls.values()) for label, calls in counts.items()} == {"distinguished": 1}
+    assert f"| apart | {100 * counts['distinguished'].get('distinguished', 0):.2f} |" in printed.out
