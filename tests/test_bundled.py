@@ -52,7 +52,7 @@ def test_its_tagger_and_the_links_work_together(bundled):
     assert [keys.count(key) for key in wanted] == [3, 2, 2]
 
 
-@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.82), (1, "build/dev.json", 0.83)])
+@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.865), (1, "build/dev.json", 0.83)])
 def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file, floor):
     recorded = load_checkpoint().record["evaluations"][number]
     scores = json.loads(cli("evaluate", data / file, "--convention", recorded["convention"], "--json").out)

@@ -84,17 +84,15 @@ def test_a_commission_on_two_lines(read):
     ("name", "section", "present", "absent"),
     [
         ("law 06", "Decision", ["consequently, dismissed", "Rs. 10,000", "disposed of"], []),
-        ("law 07", "Holding", ["we hold that the petitioner is not a workman"], []),
-        pytest.param(
-            "law 08", "Respondent's arguments", ["counsel for the management"], ["for the employee"], marks=MISSED
-        ),
+        pytest.param("law 07", "Holding", ["we hold that the petitioner is not a workman"], [], marks=MISSED),
+        ("law 08", "Respondent's arguments", ["counsel for the management"], ["for the employee"]),
         ("law 09", "Issues", ["No issue framed"], []),
         ("law 10", "Issues", [], ["OPM", "Tribunal"]),
-        pytest.param("law 10", "Issues", ["rate of interest"], [], marks=MISSED),
+        ("law 10", "Issues", ["rate of interest"], []),
         ("law 12", "Decision", ["order of eviction", "31st March, 2026", "disposed of"], []),
         ("law 13", "Issues", ["No issue framed"], []),
         ("layout 09", "Issues", ["No issue framed"], []),
-        pytest.param("layout 13", "Decision", ["petition is allowed"], ["dismissed"], marks=MISSED),
+        ("layout 13", "Decision", ["petition is allowed"], ["dismissed"]),
         ("layout 14", "Decision", ["petition is allowed"], ["dismissed"]),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 
 from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.inputs import read_path
-from support import FAULTS, JUDGMENT, MISSED
+from support import FAULTS, JUDGMENT
 
 FILES, LAYOUT = FAULTS / "files", FAULTS / "layout"
 
@@ -96,7 +96,7 @@ def test_numbered_parties_and_the_reporters_questions_are_no_paragraphs(label, n
     assert set(paragraphs(label(layout(number)))) == {None}
 
 
-@pytest.mark.parametrize("number", [pytest.param(13, marks=MISSED), 14])
+@pytest.mark.parametrize("number", [13, 14])
 def test_a_quotation_without_marks(bundled, number):
     assert [row["quoted"] for row in bundled(layout(number))["sentences"]] == [False, False, True, True, False]
 
