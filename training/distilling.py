@@ -12,10 +12,11 @@ from tqdm.auto import tqdm
 import gnnrr
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.corpora import InputOptions
-from gnnrr.readers.document import sha256_of
+from gnnrr.readers.document import Document, sha256_of
 from gnnrr.readers.errors import UserError
 from gnnrr.readers.inputs import read_path
 from gnnrr.results.types import Result
+from gnnrr.text.sentences import split_sentences
 from gnnrr.text.spans import Sentence
 from gnnrr.training.corpora.entities import EntityText
 from gnnrr.training.corpora.gathering import Corpus
@@ -29,12 +30,24 @@ logger = logging.getLogger(__name__)
 _SENTENCES_TAGGED = 12  # of each judgment. The tagger runs many epochs, so it cannot afford them all.
 
 
+def _sentences(document: Document) -> list[str]:
+    text = document.read().text
+    return [text[start:end] for start, end in split_sentences(text)]
+
+
+def _new(documents: list[Document], corpus: Corpus) -> list[Document]:
+    """Leave out one that repeats a labelled judgment: it would teach a held-out one, or contradict better labels."""
+    labelled = [document.strings for document in (*corpus.train, *corpus.held_out)]
+    groups = duplicate_groups([*labelled, *map(_sentences, documents)])
+    new = sorted(index for group in groups if group[0] >= len(labelled) for index in group)
+    return [documents[index - len(labelled)] for index in new]
+
+
 def _results(
-    path: Path, teacher: str, conventions: list[str], cache: Path, encoding: str | None
+    documents: list[Document], teacher: str, conventions: list[str], cache: Path
 ) -> Iterator[tuple[Result, str]]:
     """Yield each judgment's result and convention; the conventions take turns. Results are cached, for `--resume`."""
     labellers = {convention: gnnrr.load(teacher, convention=convention) for convention in conventions}
-    documents = read_path(path, InputOptions(encoding=encoding))
     cache.mkdir(parents=True, exist_ok=True)
     for number, document in enumerate(tqdm(documents, "labelling", unit="document", disable=None)):
         convention = conventions[number % len(conventions)]
@@ -72,18 +85,13 @@ def _entity_texts(result: Result) -> Iterator[EntityText]:
 def distilled(
     corpus: Corpus, path: Path, teacher: str, cache: Path, encoding: str | None
 ) -> tuple[Corpus, list[EntityText]]:
-    """Return the corpus with those judgments to train on too, and texts for the tagger.
-
-    One that repeats a labelled judgment is left out: it would teach a held-out one, or contradict better labels.
-    """
+    """Return the corpus with the file's new judgments to train on too, and texts for the tagger."""
+    documents = list(read_path(path, InputOptions(encoding=encoding)))
+    new = _new(documents, corpus)
+    logger.info("%s labels %d new judgments, of %d", teacher, len(new), len(documents))
     turns = [DEFAULT_CONVENTION, *corpus.files]  # the default one comes twice
-    results = list(_results(path, teacher, turns, cache / "teacher", encoding))
-    documents = [_as_document(result, convention) for result, convention in results]
-    labelled = [*corpus.train, *corpus.held_out]
-    groups = duplicate_groups([document.strings for document in (*labelled, *documents)])
-    new = sorted(index - len(labelled) for group in groups if group[0] >= len(labelled) for index in group)
-    logger.info("%s labelled %d judgments, of which %d are new", teacher, len(documents), len(new))
-    added = [documents[index] for index in new]
+    results = list(_results(new, teacher, turns, cache / "teacher"))
+    added = [_as_document(result, convention) for result, convention in results]
     file = describe(path, added) | {"model_labelled": True}
     corpus = replace(corpus, train=corpus.train + added, more_files=[*corpus.more_files, file])
-    return corpus, [text for index in new for text in _entity_texts(results[index][0])]
+    return corpus, [text for result, _ in results for text in _entity_texts(result)]
