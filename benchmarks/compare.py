@@ -9,7 +9,7 @@ from comparing.experiments import Experiment, run_queue
 
 from gnnrr.cli.reporting import run_reporting
 from gnnrr.readers.errors import UserError
-from gnnrr.training.run import RunOptions
+from gnnrr.training.run import RunOptions, recipe_of
 
 
 def _parse(argv: list[str] | None) -> argparse.Namespace:
@@ -26,26 +26,33 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--results", type=Path, metavar="DIR", help="for each run's small result file (default: the output folder)")
     add("--encoder", metavar="ID_OR_DIR")
     add("--entity-file", type=Path, metavar="F")
+    add("--one-tagger", action="store_true", help="train the first run's tagger alone, and give it to the others")
     add("--cache-dir", type=Path, metavar="DIR")
     arguments = parser.parse_args(argv)
     if len({Path(recipe).stem for recipe in arguments.recipes}) < len(arguments.recipes):
         parser.error("two recipes have the same name")
+    if arguments.one_tagger and not arguments.entity_file:
+        parser.error("--one-tagger needs --entity-file")
     return arguments
 
 
 def _compare(arguments: argparse.Namespace) -> int:
     shared = {name: getattr(arguments, name) for name in ("train_file", "encoder", "entity_file", "cache_dir")}
+    recipes, seeds, folds = arguments.recipes, range(arguments.seeds), range(arguments.folds or 1)
 
     def experiment(recipe: str, seed: int, fold: int) -> Experiment:
         name = f"{Path(recipe).stem}-seed{seed}" + (f"-fold{fold + 1}of{arguments.folds}" if arguments.folds else "")
         options = RunOptions(arguments.output_dir / name, recipe, seed=seed, **shared)
         path = (arguments.results or arguments.output_dir) / f"{name}.json"
-        return Experiment(options, path, arguments.score, arguments.folds and (fold, arguments.folds))
+        borrows = arguments.one_tagger and (recipe, seed) != (recipes[0], 0)
+        lender = experiment(recipes[0], 0, fold).options.output_dir if borrows else None
+        return Experiment(options, path, arguments.score, arguments.folds and (fold, arguments.folds), lender)
 
-    recipes, seeds, folds = arguments.recipes, range(arguments.seeds), range(arguments.folds or 1)
-    run_queue(
-        [experiment(recipe, seed, fold) for seed in seeds for recipe in recipes for fold in folds], arguments.jobs
-    )
+    queue = [experiment(recipe, seed, fold) for seed in seeds for recipe in recipes for fold in folds]
+    if arguments.one_tagger and len({recipe_of(one.options).encoder for one in queue}) > 1:
+        raise UserError("--one-tagger needs recipes that have the same encoder")
+    run_queue([one for one in queue if not one.tagger_from], arguments.jobs)
+    run_queue([one for one in queue if one.tagger_from], arguments.jobs)
     results = {
         Path(recipe).stem: [
             [d for fold in folds for d in experiment(recipe, seed, fold).result(arguments.of) or ()] for seed in seeds

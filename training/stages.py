@@ -20,7 +20,7 @@ from gnnrr.network.network import TAGGER
 from gnnrr.runtime.devices import choose_precision
 from gnnrr.training.recipe import Recipe, TrainingSettings, TuningSettings
 
-NETWORK = "network"
+TAGGING, NETWORK = "tagger", "network"
 _TAGGER_WEIGHTS = f"heads.{TAGGER}."
 _VERDICT_WEIGHTS = ("sentence_encoder.wording.", "case_reader.", *(f"heads.{name}." for name in VERDICT_HEADS))
 
@@ -63,7 +63,7 @@ def stages_of(recipe: Recipe, model: GnnrrModel, taught: Collection[str]) -> lis
         return recipe.verdicts.learning_rate if name.startswith(_VERDICT_WEIGHTS) else 0
 
     tagging = settings(recipe.tagger.epochs, recipe.tagger.learning_rate, warmup=0.05)
-    stages = [Stage("tagger", tagger, tagging, tagger_rate, layers)] if tagger else []
+    stages = [Stage(TAGGING, tagger, tagging, tagger_rate, layers)] if tagger else []
     verdicts = [name for name in VERDICT_HEADS if name in taught and recipe.verdicts.epochs]
     stages.append(Stage(NETWORK, others, recipe.training, network_rate, layers if is_frozen else 0, int(not verdicts)))
     if verdicts:

@@ -30,6 +30,8 @@ from gnnrr.training.corpora.splits import duplicate_groups
 from gnnrr.training.data import TrainingData, labels_of
 from gnnrr.training.recipe import Recipe
 from gnnrr.training.run import RunOptions, recipe_of, train
+from gnnrr.training.stages import TAGGING
+from gnnrr.training.state import STATE_FILE, TrainingState
 from gnnrr.writers.atomic import atomic_file
 
 logger = logging.getLogger(__name__)
@@ -46,6 +48,7 @@ class Experiment:
     result_path: Path
     gold: Path | None = None
     fold: tuple[int, int] | None = None
+    tagger_from: Path | None = None  # the folder of a finished run on the same encoder and documents
 
     def _documents(self) -> tuple[list[LabelledDocument], list[int]]:
         """Those to score, and their places in the training file."""
@@ -78,8 +81,18 @@ class Experiment:
             raise UserError(f"{self.result_path}: it is of another recipe or data; delete it, or use new --results")
         return [document.get(of, {}) for document in stored["documents"]]
 
+    def _take_tagger(self, folder: Path) -> None:
+        """Start this run as one that has already trained that tagger."""
+        other = TrainingState.load(folder / STATE_FILE)
+        run = other.run | {"recipe": asdict(recipe_of(self.options)), "seed": self.options.seed}
+        state = TrainingState(run, {TAGGING: other.progress[TAGGING]}, {TAGGING: other.tensors[TAGGING]})
+        self.options.output_dir.mkdir(parents=True, exist_ok=True)
+        state.save(self.options.output_dir / STATE_FILE)
+
     def run(self) -> None:
         documents, places = self._documents()
+        if self.tagger_from and not (self.options.output_dir / STATE_FILE).exists():
+            self._take_tagger(self.tagger_from)
         checkpoint = train(replace(self.options, leave_out=tuple(places), resume=True))
         assert checkpoint
         result = {

@@ -1,5 +1,6 @@
 import itertools
 import json
+import runpy
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 import gnnrr
 from gnnrr.network.heads.entities import FIRST, INNER, LAST, _best_tags, passage_lengths
 from gnnrr.runtime.checkpoints import load_checkpoint
-from support import read_jsonl, write_corpus, write_recipe
+from support import ROOT, read_jsonl, write_corpus, write_recipe
 
 PEOPLE, PLACES = ["Kishan Lal", "Mohan Das", "Verma"], ["Dakshina Pradesh", "Sunrise"]
 
@@ -104,3 +105,17 @@ def test_a_bad_entity_file_is_one_line(train, tmp_path):
     )
     line = train("--train-file", write_corpus(tmp_path / "a.jsonl"), "--entity-file", tmp_path / "e.jsonl").refusal()
     assert "e.jsonl: line 2: entity 1 runs from 0 to 9" in line
+
+
+def test_compared_recipes_can_share_the_first_runs_tagger(run_main, encoder_dir, tmp_path):
+    compare, out = runpy.run_path(ROOT / "benchmarks" / "compare.py")["main"], tmp_path / "out"
+    settings = {graph: {"freeze_encoder": True, "graph": graph} for graph in ("none", "entity")}
+    recipes = [write_recipe(tmp_path / f"{name}.toml", model, epochs=1) for name, model in settings.items()]
+    corpus, entities = write_corpus(tmp_path / "a.jsonl"), write_entities(tmp_path / "entities.jsonl")
+    arguments = [*recipes, "--train-file", corpus, "--score", corpus, "--seeds", 2, "--one-tagger"]
+    arguments += ["--entity-file", entities, "--encoder", encoder_dir, "--output-dir", out, "--cache-dir", tmp_path]
+    assert run_main(compare, arguments).status == 0
+    first, *others = (load_checkpoint(out / name).model for name in ("none-seed0", "none-seed1", "entity-seed1"))
+    for other in others:
+        torch.testing.assert_close(other.heads["entities"].state_dict(), first.heads["entities"].state_dict())
+        assert not torch.equal(other.sample_weight, first.sample_weight)
