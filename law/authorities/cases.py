@@ -108,11 +108,21 @@ def _tidy(words: str) -> str:
     return " ".join(words.split()).replace(" ,", ",").replace("( ", "(").replace(" )", ")").strip(" ,;:'\"")
 
 
+def _citations_at(flat: str, place: int) -> Iterator[str]:
+    """Yield the citation that starts about there, and the parallel ones after it."""
+    cited = CITATION.search(flat, place, place + 50)
+    is_its_own = cited and cited.start() <= place + 3
+    while cited and is_its_own:
+        yield _tidy(cited[0])
+        place = cited.end()
+        cited = CITATION.search(flat, place, place + 50)
+        is_its_own = cited and follows(flat, place, cited.start(), after_citation=True)
+
+
 def _short_names(flat: str, register: _Register, own: Sequence[Party]) -> Iterator[tuple[Span, CitedCase]]:
     for tail in REFERS_BACK.finditer(flat):
         starts, end = starts_before(flat, tail.start())
-        cited = CITATION.search(flat, tail.end(), tail.end() + 50)
-        citations = [_tidy(cited[0])] if cited and cited.start() <= tail.end() + 3 else []
+        citations = list(_citations_at(flat, tail.end()))
         for start in starts:
             name = flat[start:end]
             if (case := register.by_short_name(name)) and ("supra" in tail[0].lower() or party_words(name) not in own):

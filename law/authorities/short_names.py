@@ -1,4 +1,4 @@
-"""How a judgment refers to a case by one party's name: "Bhajan Lal (supra)", "Gopalan's case"."""
+"""How a judgment refers to a case by one party's name: "Bhajan Lal (supra)", "Gopalan's case", "Gopalan case [AIR"."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,9 @@ from gnnrr.law.authorities.case_names import party_words, telling
 from gnnrr.text.normalising import Span
 
 REFERS_BACK = re.compile(
-    r"(?:'s?)?(?: case)?,? ?[(\[] ?(?:cited |both )?supra ?[)\]]|'s?(?: first| second)? case\b|,? supra\b", re.I
+    r"(?:'s?)?(?: case)?,? ?[(\[] ?(?:cited |both )?supra ?[)\]]|'s?(?: first| second)? case\b|,? supra\b"
+    r"| case(?= ?[(\[]{1,2}(?:AIR |\d{4}\b))",
+    re.I,
 )
 _NAME = r"(?:[A-Z(][\w.')/-]{0,30} (?:(?:and|&|of|@) )?){0,7}[A-Z(][\w.)/-]{0,30}"
 _NAME_BEFORE = re.compile(rf"(?<![\w'])(?:{_NAME})$")

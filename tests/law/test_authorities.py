@@ -60,6 +60,8 @@ def test_provisions(text, keys):
             ["K.L. Varnok", "Anil Sen v. Uttara Mills"],
         ),
         ("In Petitioner's case, the petitioner relies on Rule 5 (supra) and the Table (supra), a long table.", []),
+        ("The majority in Varnok case [1950 SCC 228 : AIR 1950 SC 27 : 1950 SCR 88] erred.", ["Varnok's case"]),
+        ("He cites Varnok's case, AIR 1950 SC 27 = 1950 SCR 88, and the Sessions case (2019).", ["Varnok's case"]),
         ("The judgment in Civil Appeal No. 12 of 2020 is set aside.", []),
     ],
 )
