@@ -25,6 +25,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--output-dir", type=Path, default=Path("runs/compare"), metavar="DIR", help="default: %(default)s")
     add("--results", type=Path, metavar="DIR", help="for each run's small result file (default: the output folder)")
     add("--encoder", metavar="ID_OR_DIR")
+    add("--layers", type=int, choices=range(1, 49), metavar="N", help="keep so many of the encoder's")
     add("--entity-file", type=Path, metavar="F")
     add("--one-tagger", action="store_true", help="train the first run's tagger alone, and give it to the others")
     add("--cache-dir", type=Path, metavar="DIR")
@@ -37,7 +38,8 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
-    shared = {name: getattr(arguments, name) for name in ("train_file", "encoder", "entity_file", "cache_dir")}
+    names = ("train_file", "encoder", "layers", "entity_file", "cache_dir")
+    shared = {name: getattr(arguments, name) for name in names}
     recipes, seeds, folds = arguments.recipes, range(arguments.seeds), range(arguments.folds or 1)
 
     def experiment(recipe: str, seed: int, fold: int) -> Experiment:

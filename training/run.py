@@ -63,13 +63,17 @@ class RunOptions:
     resume: bool = False
     force: bool = False
     leave_out: tuple[int, ...] = ()  # places in the training file, for cross-validation
+    layers: int | None = None  # of the encoder, in place of the recipe's, for comparisons
 
 
 def recipe_of(options: RunOptions) -> Recipe:
     recipe = load_recipe(options.recipe or ("finetune" if options.init_from else "default"))
-    if options.encoder and options.encoder != recipe.encoder.name:
-        return replace(recipe, encoder=replace(recipe.encoder, name=options.encoder, revision=None))
-    return recipe
+    encoder = recipe.encoder
+    if options.encoder and options.encoder != encoder.name:
+        encoder = replace(encoder, name=options.encoder, revision=None)
+    if options.layers:
+        encoder = replace(encoder, layers=options.layers)
+    return replace(recipe, encoder=encoder)
 
 
 def _accelerator(recipe: Recipe) -> Accelerator:

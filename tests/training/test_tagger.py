@@ -112,10 +112,11 @@ def test_compared_recipes_can_share_the_first_runs_tagger(run_main, encoder_dir,
     settings = {graph: {"freeze_encoder": True, "graph": graph} for graph in ("none", "entity")}
     recipes = [write_recipe(tmp_path / f"{name}.toml", model, epochs=1) for name, model in settings.items()]
     corpus, entities = write_corpus(tmp_path / "a.jsonl"), write_entities(tmp_path / "entities.jsonl")
-    arguments = [*recipes, "--train-file", corpus, "--score", corpus, "--seeds", 2, "--one-tagger"]
+    arguments = [*recipes, "--train-file", corpus, "--score", corpus, "--seeds", 2, "--one-tagger", "--layers", 1]
     arguments += ["--entity-file", entities, "--encoder", encoder_dir, "--output-dir", out, "--cache-dir", tmp_path]
     assert run_main(compare, arguments).status == 0
     first, *others = (load_checkpoint(out / name).model for name in ("none-seed0", "none-seed1", "entity-seed1"))
+    assert first.encoder.config.num_hidden_layers == 1
     for other in others:
         torch.testing.assert_close(other.heads["entities"].state_dict(), first.heads["entities"].state_dict())
         assert not torch.equal(other.sample_weight, first.sample_weight)
