@@ -44,8 +44,7 @@ def word_means(tokens: Tensor, word_of_token: Tensor) -> Tensor:
     """Each word as the mean of its sub-words (eq. 4): (tokens, size), (tokens,) -> (words, size)."""
     rows = word_of_token + 1  # row 0 takes the special tokens
     counts = rows.bincount()
-    sums = tokens.new_zeros(len(counts), tokens.shape[1]).index_add(0, rows, tokens)
-    return sums[1:] / counts[1:, None].clamp(min=1)
+    return sums(tokens, rows, len(counts))[1:] / counts[1:, None].clamp(min=1)
 
 
 def length_buckets(lengths: Tensor, max_elements: int, min_fill: float) -> Iterator[tuple[Tensor, Tensor]]:
