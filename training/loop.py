@@ -170,6 +170,8 @@ class Trainer:
         for seed, index in self._share():
             torch.manual_seed(seed)
             document = self.data.varied(index, random.Random(seed))
+            if not taught_heads(self.model, self.stage.heads, document):  # cutting it lost all of this stage's labels
+                document = self.data.train[index]
             heads = taught_heads(self.model, self.stage.heads, document)
             part = self.prepared(**self.data.batch(document, accelerator.device), heads=heads).loss
             accelerator.backward(part / self.settings.documents_per_step)

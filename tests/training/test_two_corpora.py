@@ -182,3 +182,12 @@ def test_unlabelled_judgments_teach_what_the_teacher_knows_and_never_a_held_out_
     assert [(file["documents"], file["model_labelled"]) for file in student.record["more_data"]] == [(30, True)]
     assert not any(name.startswith("new") for name in student.record["held_out"]["ids"])
     assert {"outcome", "holding", "treatment"} <= set(student.model.heads)
+
+
+def test_a_document_that_a_cut_would_leave_without_a_stages_labels_is_shown_whole(train, encoder_dir, tmp_path):
+    rows = [{name: value for name, value in judgment(n).items() if name != "outcome"} for n in range(4)]
+    recipe = write_recipe(tmp_path / "recipe.toml", {"freeze_encoder": True}, {"cut": 0.99}, epochs=1, held_out=0)
+    recipe.write_text(recipe.read_text() + "[verdicts]\nepochs = 1\n")
+    files = ["--train-file", write_rows(tmp_path / "a.jsonl", rows), "--output-dir", tmp_path / "out"]
+    assert train(*files, "--recipe", recipe, "--encoder", encoder_dir, "--cache-dir", tmp_path / "cache").status == 0
+    assert load_checkpoint(tmp_path / "out").record["other_stages"]["verdicts"][0]["loss"] > 0
