@@ -29,7 +29,7 @@ DEPTHS = {
     "FacebookAI/roberta-base": (6, 8),
     "google-bert/bert-base-uncased": (6, 8),
     "answerdotai/ModernBERT-base": (8, 11),
-    "sentence-transformers/all-MiniLM-L6-v2": (6,),
+    "sentence-transformers/all-MiniLM-L6-v2": (3, 4, 6),
 }
 MAX_SENTENCES = 200
 OPENING_SUBWORDS = 7

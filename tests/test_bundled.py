@@ -17,9 +17,10 @@ from gnnrr.runtime.folders import folder_of
 from support import EXAMPLE, JUDGMENT, ROOT, check_promises, python_blocks
 
 
-def test_it_is_slim_and_its_record_is_of_these_weights():
-    checkpoint = load_checkpoint()
-    assert sum(file.stat().st_size for file in folder_of("bundled").iterdir()) < 25 * 2**20
+@pytest.mark.parametrize("model", ["base", "small"])
+def test_it_is_slim_and_its_record_is_of_these_weights(model):
+    checkpoint = load_checkpoint(model)
+    assert sum(file.stat().st_size for file in folder_of(model).iterdir()) < 6 * 2**20
     assert checkpoint.record["model"] == checkpoint.fingerprint()
     assert checkpoint.record["data"]["corpus"] == "recent train"
     assert checkpoint.record["conventions"]["build"]["data"]["corpus"] == "BUILD train"
@@ -52,10 +53,18 @@ def test_its_tagger_and_the_links_work_together(bundled):
     assert [keys.count(key) for key in wanted] == [3, 2, 2]
 
 
-@pytest.mark.parametrize(("number", "file", "floor"), [(0, "recent/dev.jsonl", 0.865), (1, "build/dev.json", 0.83)])
-def test_its_recorded_scores_are_what_evaluate_gives(cli, data, number, file, floor):
-    recorded = load_checkpoint().record["evaluations"][number]
-    scores = json.loads(cli("evaluate", data / file, "--convention", recorded["convention"], "--json").out)
+@pytest.mark.parametrize(
+    ("model", "number", "file", "floor"),
+    [
+        ("bundled", 0, "recent/dev.jsonl", 0.865),
+        ("bundled", 1, "build/dev.json", 0.83),
+        ("small", 1, "build/dev.json", 0.825),
+    ],
+)
+def test_its_recorded_scores_are_what_evaluate_gives(cli, data, model, number, file, floor):
+    recorded = load_checkpoint(model).record["evaluations"][number]
+    options = ["--model", model, "--convention", recorded["convention"], "--json"]
+    scores = json.loads(cli("evaluate", data / file, *options).out)
     assert scores["micro_f1"] >= floor
     assert scores["micro_f1"] == pytest.approx(recorded["scores"]["micro_f1"], abs=0.007)
     assert scores["calibration_error"] <= 0.05
