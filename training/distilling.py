@@ -13,7 +13,7 @@ import gnnrr
 from gnnrr.law.roles import DEFAULT_CONVENTION
 from gnnrr.readers.corpora import InputOptions
 from gnnrr.readers.document import Document, sha256_of
-from gnnrr.readers.errors import UserError
+from gnnrr.readers.errors import InputError, UserError
 from gnnrr.readers.inputs import read_path
 from gnnrr.results.types import Result
 from gnnrr.text.sentences import split_sentences
@@ -31,7 +31,10 @@ _SENTENCES_TAGGED = 12  # of each judgment. The tagger runs many epochs, so it c
 
 
 def _sentences(document: Document) -> list[str]:
-    text = document.read().text
+    try:
+        text = document.read().text
+    except InputError as error:
+        raise UserError(f"{document.name}: {error}") from None
     return [text[start:end] for start, end in split_sentences(text)]
 
 

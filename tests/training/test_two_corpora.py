@@ -177,6 +177,8 @@ def test_unlabelled_judgments_teach_what_the_teacher_knows_and_never_a_held_out_
     assert "`teacher`" in train(*files, "--recipe", recipe).refusal()
 
     recipe.write_text(f"teacher = {json.dumps(str(trained))}\n{recipe.read_text()}")
+    torn = write_rows(tmp_path / "torn.jsonl", [unlabelled[0], {"id": "x", "text": None}])
+    assert "torn.jsonl" in train(*files, "--recipe", recipe, "--unlabelled-file", torn).refusal()
     assert train(*files, "--recipe", recipe).status == 0
     student = load_checkpoint(tmp_path / "out")
     assert [(file["documents"], file["model_labelled"]) for file in student.record["more_data"]] == [(30, True)]
