@@ -241,6 +241,7 @@ def train(options: RunOptions) -> Checkpoint | None:
     unseen = judgments.unseen(parent.record if parent else {})
     data = documents.for_heads(model, list(model.heads), cache_for(stages[-1].cached_layers))
     fitted, scores = _calibrate(model, data, unseen, recipe.training.rare_role_bonus, accelerator)
+    accelerator.end_training()  # a process that exits with its group's threads still running may abort
     if not accelerator.is_main_process:
         return None
 

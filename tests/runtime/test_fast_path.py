@@ -22,7 +22,7 @@ from gnnrr.network import network
 from gnnrr.runtime import int8, labeller
 from gnnrr.runtime.checkpoints import load_checkpoint
 from gnnrr.runtime.devices import choose_precision
-from support import EXAMPLE, FIXTURES, JUDGMENT, ROOT, SENTENCES, read_jsonl, write_corpus, write_recipe
+from support import EXAMPLE, FIXTURES, JUDGMENT, SENTENCES, read_jsonl, write_corpus, write_recipe
 from support.tiny import tiny_model
 
 needs_int8 = pytest.mark.skipif(int8.weight_bits() is None, reason="this CPU has no int8 kernel")
@@ -212,7 +212,13 @@ def test_two_processes_train_as_one_does_with_the_same_batch(train, encoder_dir,
         recipe = write_recipe(tmp_path / f"{name}.toml", model, documents_per_step=documents, learning_rate=0.001)
         return ["--recipe", recipe, "--encoder", encoder_dir, "--train-file", corpus, "--output-dir", tmp_path / name]
 
-    launch_two(ROOT / "train_accelerate.py", *arguments("two", 1), "--cache-dir", tmp_path / "cache")
+    # A process that has not left its group aborts on its way out, but only now and then.
+    (tmp_path / "script.py").write_text(
+        "import torch, gnnrr.train_accelerate as script\n"
+        "assert script.main() == 0\n"
+        "assert not torch.distributed.is_initialized()\n"
+    )
+    launch_two(tmp_path / "script.py", *arguments("two", 1), "--cache-dir", tmp_path / "cache")
     assert train(*arguments("one", 2)).status == 0
     one, two = (load_checkpoint(tmp_path / name).record for name in ("one", "two"))
     assert (one["processes"], two["processes"]) == (1, 2)
