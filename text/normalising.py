@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +37,7 @@ def without_marks(text: str) -> str:
     return TYPED_MARK.sub(lambda mark: "\u200b" * len(mark[0]), text)
 
 
+@lru_cache(maxsize=4096)
 def _fold(character: str) -> str:
     if character in _FOLDS:
         return _FOLDS[character]
@@ -80,13 +82,20 @@ class NormalText:
         return np.stack([self.origin[starts], self.origin[ends - 1] + 1], axis=1)
 
 
+def _folded(text: str) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """Return the code points of the characters' folds, and the offset in `text` that each came from."""
+    given = code_points(text)
+    is_used = np.bincount(given) > 0
+    folds = [_fold(chr(code)) for code in np.flatnonzero(is_used).tolist()]
+    widths = np.array(list(map(len, folds)), dtype=np.int64)
+    letters = (is_used.cumsum() - 1)[given]  # each character's place in `folds`
+    origin = np.repeat(np.arange(len(text)), widths[letters])
+    shifts = widths.cumsum()[letters] - widths[letters].cumsum()
+    return code_points("".join(folds))[np.arange(len(origin)) + shifts[origin]], origin
+
+
 def normalise(text: str) -> NormalText:
-    text = text.replace("\r\n", " \n")
-    folds = {ord(character): _fold(character) for character in set(text)}
-    widths = np.zeros(max(folds, default=0) + 1, dtype=np.int64)
-    widths[list(folds)] = [len(fold) for fold in folds.values()]
-    origin = np.repeat(np.arange(len(text)), widths[code_points(text)])
-    codes = code_points(text.translate(folds)).copy()
+    codes, origin = _folded(text.replace("\r\n", " \n"))
 
     breaks = codes == ord("\n")
     blank = breaks | (codes == ord(" "))
