@@ -23,6 +23,7 @@ SHAPE_SIZE = 10
 # The tagger reads a document in passages of about this many words, as long as the cause titles it learnt from.
 _PASSAGE = 500
 _TRAINING_PASSAGES = (30, 150, _PASSAGE)  # so that it learns to start afresh, and to read on
+_SURELY_OUTSIDE = 0.9999
 _TRAILING_MARKS = re.compile(r"[.)\]][.,;:\"'”’]+$")
 
 # Tag 0 is outside any entity. Each type then has four: its first, inner, last and only word.
@@ -134,11 +135,17 @@ class EntityHead(Head):
         return list(zip(spans[opening, 0].tolist(), ends, kinds, strict=True))
 
     def predict(self, output: Tensor, document: DocumentFeatures) -> list[tuple[int, int, str]]:
-        """Return each entity's start and end in the text, and its type."""
-        scores = output.detach().float().log_softmax(-1).cpu().numpy()
-        tags = np.empty(len(scores), dtype=np.int64)
-        for index, mask in length_buckets(passage_lengths(document.words_per_sentence), 65536, min_fill=0.0):
-            tags[index[mask].numpy()] = _best_tags(scores[index.numpy()], mask.numpy())[mask.numpy()]
+        """Return each entity's start and end in the text, and its type.
+
+        Most words are surely outside any entity, so only the runs of words between those are decoded.
+        """
+        scores = output.detach().float().log_softmax(-1).cpu()
+        is_outside = scores[:, 0].exp() > _SURELY_OUTSIDE
+        runs = is_outside.cumsum(0) + owners_of(passage_lengths(document.words_per_sentence))
+        words = (~is_outside).nonzero()[:, 0]
+        tags = np.zeros(len(scores), dtype=np.int64)
+        for index, mask in length_buckets(runs[words].unique_consecutive(return_counts=True)[1], 65536, min_fill=0.2):
+            tags[words[index][mask].numpy()] = _best_tags(scores[words[index]].numpy(), mask.numpy())[mask.numpy()]
         return self._entities(tags, document)
 
     def score(self, examples: Sequence[Example]) -> Scores:

@@ -9,7 +9,8 @@ import torch
 import gnnrr
 from gnnrr.network.heads.entities import FIRST, INNER, LAST, _best_tags, passage_lengths
 from gnnrr.runtime.checkpoints import load_checkpoint
-from support import ROOT, read_jsonl, write_corpus, write_recipe
+from support import JUDGMENT, ROOT, read_jsonl, write_corpus, write_recipe
+from support.tiny import tiny_model
 
 PEOPLE, PLACES = ["Kishan Lal", "Mohan Das", "Verma"], ["Dakshina Pradesh", "Sunrise"]
 
@@ -31,6 +32,16 @@ def test_decoding_equals_brute_force(seed):
     for own, length, path in zip(scores, lengths, paths, strict=True):
         allowed = filter(is_well_formed, itertools.product(range(9), repeat=length))
         assert tuple(path[:length]) == max(allowed, key=lambda tags: own[range(length), tags].sum())
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.8, 1])
+def test_skipping_the_words_that_are_surely_outside_changes_no_entity(share):
+    model, processor = tiny_model(entity_types=["GPE", "ORG"])
+    head, document = model.heads["entities"], processor.encode(JUDGMENT)
+    scores = torch.randn(len(document.word_spans), 9, generator=torch.manual_seed(0))
+    scores[torch.rand(len(scores)) < share, 0] = 50
+    (tags,) = _best_tags(scores.log_softmax(1).numpy()[None], np.ones((1, len(scores)), bool))
+    assert head.predict(scores, document) == head._entities(tags, document)
 
 
 def test_passages_hold_every_word_and_cut_only_a_very_long_sentence():
