@@ -119,7 +119,7 @@ class Network(nn.Module):
     @property
     def sample_weight(self) -> Tensor:
         """One of the network's weights, which tells its device and type."""
-        return next(self.context.parameters())
+        return next(self.sentence_encoder.parameters())
 
     def _encoded_pieces(self, batch: Batch) -> Iterator[tuple[Piece, Tensor]]:
         cached = batch.encoder_states

@@ -1,7 +1,7 @@
 """The CPU's fast path: a BERT encoder's layers in int8, run by ONNX Runtime."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from gnnrr.network.encoder import TorchEncoder
 from gnnrr.network.features import DocumentEncoder
-from gnnrr.network.ragged import length_buckets
+from gnnrr.network.ragged import length_buckets, starts_of
 from gnnrr.readers.cores import usable_cores
 from gnnrr.runtime.cache import cached
 from gnnrr.runtime.devices import torch_threads
@@ -77,38 +77,54 @@ def cached_graph(identity: object, source: Callable[[], tuple["PreTrainedModel",
     return cached([identity, bits, onnxruntime.__version__], ".onnx", build)
 
 
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """Return a session that runs on its caller's thread."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # its fusions are slower
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _distinct(input_ids: Tensor, tokens_per_window: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the ids and sizes of the windows without their repeats, and each given token's place among those ids."""
+    windows = [tuple(window.tolist()) for window in input_ids.split(tokens_per_window.tolist())]
+    distinct = list(dict.fromkeys(windows))
+    sizes = torch.tensor(list(map(len, distinct)))
+    start_of = dict(zip(distinct, starts_of(sizes).tolist(), strict=True))
+    shifts = torch.tensor([start_of[window] for window in windows]) - starts_of(tokens_per_window)
+    places = torch.arange(len(input_ids)) + shifts.repeat_interleave(tokens_per_window)
+    return input_ids.new_empty(int(sizes.sum())).index_put_((places,), input_ids), sizes, places
+
+
 class Int8Encoder:
     """An `Encoder`. Each core takes whole batches, so their number changes no result, and no thread ever spins."""
 
     def __init__(self, graph: bytes, tables: Mapping[str, Tensor], cores: int | None = None) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # its fusions are slower
-        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self.session = open_session(graph)
         self.tables, self.cores = tables, cores or min(torch.get_num_threads(), usable_cores())
 
     def start(self, input_ids: Tensor, tokens_per_window: Tensor, pool: ThreadPoolExecutor) -> Callable[[], Tensor]:
-        """Set `pool` to work. What is returned waits for the states."""
-        states = torch.empty(len(input_ids), len(self.tables["scale"]))
-        rows = states.numpy()
+        """Set `pool` to work. What is returned waits for the states.
 
-        def run(index: np.ndarray, mask: np.ndarray, embedded: np.ndarray) -> None:
-            padding = np.where(mask, np.float32(0), np.float32(-np.inf))[:, None, None]
-            (encoded,) = self.session.run(None, {"states": embedded, "padding": padding})
-            rows[index[mask]] = encoded[mask]
-
-        jobs: list[Future[None]] = [
-            pool.submit(run, index.numpy(), mask.numpy(), embed(input_ids[index], self.tables).numpy())
-            for index, mask in length_buckets(tokens_per_window, _BATCH_TOKENS, min_fill=0.85)
-        ]
+        The pool runs nothing but the graph, since each step in Python would wait for the caller to yield the GIL.
+        """
+        input_ids, tokens_per_window, places = _distinct(input_ids, tokens_per_window)
+        batches = list(length_buckets(tokens_per_window, _BATCH_TOKENS, min_fill=0.95))
+        jobs = [pool.submit(self.session.run, None, self._feed(input_ids[index], mask)) for index, mask in batches]
 
         def finish() -> Tensor:
-            for job in jobs:
-                job.result()
-            return states
+            states = torch.empty(len(input_ids), len(self.tables["scale"]))
+            for (index, mask), job in zip(batches, jobs, strict=True):
+                states[index[mask]] = torch.from_numpy(job.result()[0])[mask]
+            return states[places]
 
         return finish
+
+    def _feed(self, ids: Tensor, mask: Tensor) -> dict[str, np.ndarray]:
+        padding = torch.where(mask, 0.0, -torch.inf)[:, None, None]
+        return {"states": embed(ids, self.tables).numpy(), "padding": padding.numpy()}
 
     def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
         with torch_threads(1), ThreadPoolExecutor(self.cores) as pool:

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 # On a GPU, documents share the encoder's batches up to this many sub-words, while this many more are being read.
 _GROUP_TOKENS = 32768
 _READ_AHEAD = 16
-_ENCODED_AHEAD = 2  # documents, on a CPU
+_ENCODED_AHEAD = 4  # documents, on a CPU
 _IMPORTED_IN = os.getpid()
 
 
@@ -149,8 +149,8 @@ class Labeller:
             return item
         document, content = item.document, item.content
         try:
-            prepared = _encoded(item, item.states()).prepared if item.states else item.prepared
             with torch_threads(self._threads):
+                prepared = _encoded(item, item.states()).prepared if item.states else item.prepared
                 labelled = label_prepared(self._model, prepared, scores, self.convention)
         except Exception as error:
             return document.failure(error)

@@ -9,7 +9,6 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
-import numpy as np
 import torch
 from safetensors.torch import load, save
 from tokenizers import Encoding, Tokenizer
@@ -19,6 +18,7 @@ from gnnrr.network.features import DocumentEncoder
 from gnnrr.network.network import Network
 from gnnrr.runtime import int8
 from gnnrr.runtime.cache import cached
+from gnnrr.runtime.onnx_lstm import lstm_graphs, use_lstm_graphs
 
 if TYPE_CHECKING:
     from gnnrr.configuration_gnnrr import GnnrrConfig
@@ -85,7 +85,8 @@ def _packed(checkpoint: "Checkpoint") -> bytes:
     tensors |= {f"tables.{name}": table for name, table in int8.embedding_tables(model.encoder).items()}
     if torch.equal((words := tensors["tables.words"]).half().float(), words):
         tensors["tables.words"] = words.half()
-    tensors["about"] = torch.from_numpy(np.frombuffer(json.dumps(about).encode(), np.uint8).copy())
+    blobs = {"about": json.dumps(about).encode()} | {f"lstms.{name}": g for name, g in lstm_graphs(model).items()}
+    tensors |= {name: torch.frombuffer(bytearray(blob), dtype=torch.uint8) for name, blob in blobs.items()}
     return save({name: tensor.contiguous() for name, tensor in tensors.items()})
 
 
@@ -115,14 +116,15 @@ def load_lean(folder: Path | None, open_checkpoint: Callable[[], "Checkpoint"]) 
     tensors = load(data)
     del data
     about = json.loads(tensors.pop("about").numpy().tobytes())
-    weights, tables = (
+    weights, tables, lstms = (
         {name.removeprefix(part): tensor for name, tensor in tensors.items() if name.startswith(part)}
-        for part in ("network.", "tables.")
+        for part in ("network.", "tables.", "lstms.")
     )
     bits = int8.weight_bits() or 7
     graph = int8.cached_graph(identity, lambda: (checkpoint().model.encoder, checkpoint().processor), bits)
     encoder = int8.Int8Encoder(graph, tables)
     model = _network(about["config"], weights, about["is_released"])
     model.use_encoder(encoder)
+    use_lstm_graphs(model, {name: blob.numpy().tobytes() for name, blob in lstms.items()})
     processor = LeanProcessor(about["tokenizer"], model.config.roles, about["max_subwords"], about["fold_capitals"])
     return Lean(model, processor, encoder, about["fingerprint"])

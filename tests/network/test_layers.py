@@ -10,6 +10,7 @@ from gnnrr.network.graph import GraphLayer, WordToSentenceAttention
 from gnnrr.network.heads.shift import label_shifts
 from gnnrr.network.layers import AttentionPooling, BiLSTM, LabelShiftEncoder
 from gnnrr.network.ragged import length_buckets
+from gnnrr.runtime.onnx_lstm import OnnxBiLSTM, lstm_graphs, use_lstm_graphs
 
 lengths_lists = st.lists(st.integers(1, 30), min_size=1, max_size=12)
 
@@ -22,6 +23,10 @@ def test_bilstm_equals_torchs_on_each_sequence(lengths):
     reference.load_state_dict(ours.rightward.state_dict() | backwards)
     expected = torch.cat([reference(sequence)[0] for sequence in inputs.split(lengths)])
     torch.testing.assert_close(ours(inputs, torch.tensor(lengths)), expected)
+    network = nn.Sequential(ours)
+    use_lstm_graphs(network, lstm_graphs(network))
+    assert isinstance(network[0], OnnxBiLSTM)
+    torch.testing.assert_close(network[0](inputs, torch.tensor(lengths)), expected)
 
 
 @given(lengths_lists)

@@ -56,6 +56,21 @@ def test_int8_follows_the_float_encoder_on_any_number_of_cores(bits):
         assert torch.cosine_similarity(one, model.encode(*arguments)).min() > 0.99
 
 
+@needs_int8
+def test_a_repeated_sentence_is_encoded_once(monkeypatch):
+    model, processor = tiny_model()
+    graph = int8.cached_graph("name", lambda: (model.encoder, processor), 7)
+    encoder, order = int8.Int8Encoder(graph, int8.embedding_tables(model.encoder)), [0, 1, 0, 0, 2, 1]
+    once, repeated = (processor.encode(sentences=[SENTENCES[0][i] for i in each]) for each in (range(3), order))
+    with torch.no_grad():
+        states = encoder(once.input_ids, once.tokens_per_window).split(once.tokens_per_sentence.tolist())
+        embed, sizes = int8.embed, []
+        monkeypatch.setattr(int8, "embed", lambda ids, tables: sizes.append(len(ids)) or embed(ids, tables))
+        found = encoder(repeated.input_ids, repeated.tokens_per_window)
+    assert torch.equal(found, torch.cat([states[index] for index in order]))
+    assert sum(sizes) == len(once.tokens_per_window)
+
+
 @pytest.mark.parametrize("kind", [BertConfig, RobertaConfig])
 def test_its_embeddings_are_the_librarys(kind):
     sizes = {"vocab_size": 50, "hidden_size": 8, "num_attention_heads": 2, "num_hidden_layers": 1}
