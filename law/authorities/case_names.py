@@ -26,7 +26,10 @@ _INSIDE = frozenset(
 _MAY_END = frozenset("others another ors ors. anr anr. etc. etc lrs lrs.".split())
 _LEADS = OPENERS - _INSIDE - {"a", "i", "one", "no"} | frozenset(
     "see vide reliance refer reference cf. e.g. viz. namely recently likewise per held case cases judgment "
-    "decision hon'ble para paragraph ref. applying following relying".split()
+    "decision hon'ble para paragraph ref. referred "
+    # What a court does with a case, which may open a sentence just before its name.
+    "adverting affirming analysing applying approving citing disapproving discussing distinguishing doubting endorsing "
+    "explaining following noticing overruling quoting referring reiterating relying reversing".split()
 )
 _LIST_MARK = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)](?=\s|[A-Z]|$)")
 _PROCEEDING = re.compile(

@@ -63,6 +63,11 @@ def test_provisions(text, keys):
         ("The majority in Varnok case [1950 SCC 228 : AIR 1950 SC 27 : 1950 SCR 88] erred.", ["Varnok's case"]),
         ("He cites Varnok's case, AIR 1950 SC 27 = 1950 SCR 88, and the Sessions case (2019).", ["Varnok's case"]),
         ("The judgment in Civil Appeal No. 12 of 2020 is set aside.", []),
+        *(
+            (f"It is settled. {verb} Anil Sen v. Uttara Mills, we hold so.", ["Anil Sen v. Uttara Mills"])
+            for verb in ("Overruling", "Referring to", "Citing", "Distinguishing")
+        ),
+        ("See Sterling Mills v. Anil Sen.", ["Sterling Mills v. Anil Sen"]),
     ],
 )
 def test_cases(text, names):
