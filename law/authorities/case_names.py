@@ -54,6 +54,8 @@ _STATES = frozenset(
 )
 _UNION = re.compile(r"\bu\.? ?o\.? ?i\b")
 _REACH = 160
+_LONGEST_SHORT_NAME = 4  # words
+_SHORTEST_OUTLINE = 4  # letters; "Ram", "Rama" and "Ramu" are not one
 
 Party = frozenset[str]
 
@@ -73,6 +75,28 @@ def _plain_spelling(word: str) -> str:
 
 def telling(words: Party) -> Party:
     return frozenset(word for word in words - _COMMON - _STATES if len(word) > 2)
+
+
+def _name_words(name: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W\d_]+", name.casefold().replace("'s", "")) if party_words(word)]
+
+
+def outline(name: str) -> str:
+    """Return a name without its spaces and inner vowels, so that "Uma Devi" is "Umadevi" and "Agarwal" "Agrawal"."""
+    letters = "".join(_name_words(name)).replace("w", "v")
+    consonants = re.sub("(?<=.)[aeiouy]|(?<=[^aeiou])h", "", letters)
+    return re.sub(r"(.)\1+", r"\1", consonants)
+
+
+def outlines_in(name: str) -> set[str]:
+    """Return the outline of each run of a party's words that is distinctive enough to stand for the case."""
+    runs = (
+        " ".join(words[start : start + size])
+        for words in map(_name_words, VERSUS.split(name, 1))
+        for start in range(len(words))
+        for size in range(1, _LONGEST_SHORT_NAME + 1)
+    )
+    return {short for run in runs if telling(party_words(run)) and len(short := outline(run)) >= _SHORTEST_OUTLINE}
 
 
 def parties_of(name: str) -> tuple[Party, ...]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gnnrr.law.authorities.acts import year_of
 from gnnrr.law.authorities.case_names import (
@@ -12,6 +13,8 @@ from gnnrr.law.authorities.case_names import (
     Party,
     follows,
     named_cases,
+    outline,
+    outlines_in,
     parties_of,
     party_words,
     same_parties,
@@ -66,6 +69,19 @@ class _Register:
                 if fits and (score := shared + len(party & words) / len(party | words)) > best[0]:
                     best = score, case  # type: ignore[assignment]
         return best[1]
+
+    @cached_property
+    def _by_outline(self) -> dict[str, list[CitedCase]]:
+        found = defaultdict(list)
+        for case in self.cases:
+            for short in outlines_in(case.name):
+                found[short].append(case)
+        return found
+
+    def by_other_spelling(self, name: str) -> CitedCase | None:
+        """Return the only case of that name, spelt or spaced otherwise. Ask once the full names are all listed."""
+        cases = self._by_outline.get(outline(name), ())
+        return cases[0] if len(cases) == 1 else None
 
     def cite(self, case: CitedCase, citations: Sequence[str]) -> None:
         for citation in citations:
@@ -210,7 +226,7 @@ def _add_short_names_alone(flat: str, register: _Register, own: Sequence[Party],
             if any(is_taken[start:end]) or VERSUS.search(flat, max(0, start - 12), end + 12):
                 continue
             is_taken[start:end] = b"\1" * (end - start)
-            if case := register.by_short_name(name):
+            if case := register.by_short_name(name) or register.by_other_spelling(name):
                 case.places.append((start, end))
             else:
                 register.add(name, [], (start, end))

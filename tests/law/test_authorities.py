@@ -68,6 +68,18 @@ def test_provisions(text, keys):
             for verb in ("Overruling", "Referring to", "Citing", "Distinguishing")
         ),
         ("See Sterling Mills v. Anil Sen.", ["Sterling Mills v. Anil Sen"]),
+        *(
+            (f"He cites {full} v. State of Goa. We follow {short} (supra).", [f"{full} v. State of Goa"])
+            for full, short in (("Taradevi", "Tara Devi"), ("Mohan Lal", "Mohanlal"), ("Nila Agrawal", "Neel Agarwal"))
+        ),
+        *(
+            (f"He cites {full} v. State of Goa. We follow {short} (supra).", [f"{full} v. State of Goa", short])
+            for full, short in (("Rajinder Singh", "Ravinder Singh"), ("Rama", "Ramu"), ("Kishan", "Krishan"))
+        ),
+        (
+            "See Sunita Dutt v. Goa Mills, and Sunit Dutta v. Uttara Bank. We follow Sonita Datt (supra).",
+            ["Sunita Dutt v. Goa Mills", "Sunit Dutta v. Uttara Bank", "Sonita Datt"],
+        ),
     ],
 )
 def test_cases(text, names):
