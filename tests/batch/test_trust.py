@@ -244,7 +244,7 @@ def test_what_was_filtered_out_is_nowhere(cli, tmp_path, output):
         {"marker": "1", "text": "Informant Zorvale.", "page": 1, "anchor": whole["sentences"][0]["end"]}
     ]
     store_results(cli, output, whole, options=["--roles", "RPC,ISSUE", *(["--format", "html"] * (output == "a/"))])
-    data = every_byte(output)
+    data = re.sub(rb"[0-9a-f]{16,}", b"", every_byte(output))  # a digest can spell "25f" by chance
     assert b"the appeal is allowed" in data
     assert [word for word in (b"labour", b"is void", b"kavya", b"25f", b"zorvale") if word in data] == []
     hidden = b"".join(file.read_bytes() for file in [*Path().glob(".a.*"), *Path().glob("a/.*")])
