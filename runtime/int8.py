@@ -105,19 +105,28 @@ class Int8Encoder:
         self.session = open_session(graph)
         self.tables, self.cores = tables, cores or min(torch.get_num_threads(), usable_cores())
 
+    def helpers(self) -> ThreadPoolExecutor:
+        """Return a pool that leaves a core to the caller, whose own work would else wait behind the encoder's."""
+        return ThreadPoolExecutor(max(self.cores - 1, 1))
+
     def start(self, input_ids: Tensor, tokens_per_window: Tensor, pool: ThreadPoolExecutor) -> Callable[[], Tensor]:
-        """Set `pool` to work. What is returned waits for the states.
+        """Set `pool` to work. What is returned runs the batches that the pool has not begun, and gives the states.
 
         The pool runs nothing but the graph, since each step in Python would wait for the caller to yield the GIL.
         """
         input_ids, tokens_per_window, places = _distinct(input_ids, tokens_per_window)
         batches = list(length_buckets(tokens_per_window, _BATCH_TOKENS, min_fill=0.95))
-        jobs = [pool.submit(self.session.run, None, self._feed(input_ids[index], mask)) for index, mask in batches]
+        shared = batches if self.cores > 1 else []
+        jobs = [pool.submit(self.session.run, None, self._feed(input_ids[index], mask)) for index, mask in shared]
 
         def finish() -> Tensor:
             states = torch.empty(len(input_ids), len(self.tables["scale"]))
-            for (index, mask), job in zip(batches, jobs, strict=True):
-                states[index[mask]] = torch.from_numpy(job.result()[0])[mask]
+            for index, mask in reversed(batches):
+                if jobs and not (job := jobs.pop()).cancel():
+                    (output,) = job.result()
+                else:
+                    (output,) = self.session.run(None, self._feed(input_ids[index], mask))
+                states[index[mask]] = torch.from_numpy(output)[mask]
             return states[places]
 
         return finish
@@ -127,5 +136,5 @@ class Int8Encoder:
         return {"states": embed(ids, self.tables).numpy(), "padding": padding.numpy()}
 
     def __call__(self, input_ids: Tensor, tokens_per_window: Tensor) -> Tensor:
-        with torch_threads(1), ThreadPoolExecutor(self.cores) as pool:
+        with torch_threads(1), self.helpers() as pool:
             return self.start(input_ids, tokens_per_window, pool)()

@@ -200,9 +200,11 @@ class Labeller:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
 
-    def _overlapped(self, items: Iterable[Document | Result], scores: bool, cores: int) -> Iterator[Result]:
+    def _overlapped(
+        self, items: Iterable[Document | Result], scores: bool, pool: ThreadPoolExecutor
+    ) -> Iterator[Result]:
         """The encoder reads the next documents while the rest of the work, which has one core, is done for this one."""
-        pool, pending = ThreadPoolExecutor(cores), deque[_Ready | Result]()
+        pending: deque[_Ready | Result] = deque()
         try:
             for item in items:
                 pending.append(self._read(item, pool))
@@ -218,7 +220,7 @@ class Labeller:
     ) -> Iterator[Result]:
         """A result for each item, in order. One that is a result already passes through."""
         if ahead and self._int8 and self._int8.cores > 1:
-            yield from self._overlapped(items, scores, self._int8.cores)
+            yield from self._overlapped(items, scores, self._int8.helpers())
             return
         if not self._grouped:
             yield from (self.label(item, scores) if isinstance(item, Document) else item for item in items)
