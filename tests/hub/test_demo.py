@@ -243,7 +243,11 @@ def test_on_a_phone_the_result_comes_into_view_and_the_brief_is_clean_text(visit
     expect(page.locator("#whose")).to_be_in_viewport()
     expect(sentences(page).first).to_contain_text("<script>")
     page.wait_for_function("scrollY > 0")
-    assert page.locator("#roles").bounding_box()["y"] < page.locator("#judgment").bounding_box()["y"]
+    # Both at one instant, since the page may still scroll to the result.
+    roles, judgment = page.evaluate(
+        "['#roles', '#judgment'].map(id => document.querySelector(id).getBoundingClientRect().y)"
+    )
+    assert roles < judgment
     for box in page.locator("#roles input").all():
         box.check()
     page.wait_for_function(
