@@ -95,7 +95,7 @@ def _distinct(input_ids: Tensor, tokens_per_window: Tensor) -> tuple[Tensor, Ten
     start_of = dict(zip(distinct, starts_of(sizes).tolist(), strict=True))
     shifts = torch.tensor([start_of[window] for window in windows]) - starts_of(tokens_per_window)
     places = torch.arange(len(input_ids)) + shifts.repeat_interleave(tokens_per_window)
-    return input_ids.new_empty(int(sizes.sum())).index_put_((places,), input_ids), sizes, places
+    return input_ids.new_tensor([token for window in distinct for token in window]), sizes, places
 
 
 class Int8Encoder:
